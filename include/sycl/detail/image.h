@@ -1,0 +1,58 @@
+/* The kernel image: what the compiler embeds in an object file for libsycl to read.
+ * Users' binaries hold these structs, so any change to them takes a new version, and old versions stay readable. */
+#ifndef SYCL_DETAIL_IMAGE_H
+#define SYCL_DETAIL_IMAGE_H
+
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define SICKLE_IMAGE_VERSION 1
+
+/* All the kernels of an image, in one format. */
+typedef struct sickle_image_code {
+  uint32_t format; /* A sickle_code_format. */
+  const char* architecture;
+  const char* options;
+  const void* data;
+  uint64_t size;
+} sickle_image_code;
+
+enum { SICKLE_NEEDS_FP16 = 1 << 0, SICKLE_NEEDS_FP64 = 1 << 1, SICKLE_NEEDS_ATOMIC64 = 1 << 2 };
+
+typedef struct sickle_image_kernel {
+  const char* symbol; /* In every code of the image. */
+  const char* name;   /* For people. */
+  const uint32_t* pointer_offsets;
+  uint32_t pointer_count;
+  uint32_t needs;                  /* SICKLE_NEEDS_* */
+  uint32_t required_local_size[3]; /* Axis 0 varies fastest. All 0 for no requirement. */
+  uint32_t required_sub_group_size;
+} sickle_image_kernel;
+
+enum {
+  SICKLE_IMAGE_PREFERS_HOST_CODE = 1 /* Built for a debugger or a sanitizer, which see only the host compiler's code. */
+};
+
+/* The kernels of one translation unit. codes[0] is the portable IR. */
+typedef struct sickle_image {
+  uint32_t version;
+  uint32_t flags;
+  uint8_t digest[16]; /* Of the portable IR, which holds every option that affects the code. */
+  const sickle_image_code* codes;
+  const sickle_image_kernel* kernels;
+  uint32_t code_count;
+  uint32_t kernel_count;
+} sickle_image;
+
+/* Called by each object file, before its own constructors and after its own destructors. */
+__attribute__((visibility("default"))) void sickle_register_image(const sickle_image* image);
+__attribute__((visibility("default"))) void sickle_unregister_image(const sickle_image* image);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,266 @@
+/* The C interface between libsycl and a backend plugin.
+ *
+ * A plugin is a shared library named libsycl-plugin-NAME.so that exports sickle_plugin_entry.
+ *
+ * Rules for every function:
+ * - It returns a status; after a failure, last_error() on the same thread describes it. No exception crosses.
+ * - Arguments are borrowed for the call. Each handle has one owner, who destroys it once, after its last use.
+ * - Any thread may call, and at the same time, except where a function says otherwise.
+ * - Every struct starts with its size, set by whoever allocates it, and only ever grows at its end. Neither side
+ *   touches a member past that size.
+ * - Axis 0 varies fastest: it is CUDA's x, and SYCL's last dimension.
+ */
+#ifndef SYCL_PLUGIN_H
+#define SYCL_PLUGIN_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define SICKLE_PLUGIN_VERSION 1
+
+typedef struct sickle_device_t* sickle_device;   /* Owned by the plugin, for the life of the process. */
+typedef struct sickle_context_t* sickle_context; /* Devices of one platform that share addresses and marks. */
+typedef struct sickle_module_t* sickle_module;   /* Code loaded for one device. */
+typedef struct sickle_kernel_t* sickle_kernel;   /* Owned by its module. */
+typedef struct sickle_lane_t* sickle_lane;       /* Runs its commands one after another. */
+typedef struct sickle_mark_t* sickle_mark;       /* A reusable position in a lane. */
+
+typedef int32_t sickle_status;
+enum {
+  SICKLE_OK = 0,
+  SICKLE_NOT_READY = 1, /* From mark_query only; not a failure. */
+  SICKLE_OUT_OF_MEMORY = 2,
+  SICKLE_INVALID_ARGUMENT = 3,
+  SICKLE_UNSUPPORTED = 4,
+  SICKLE_INVALID_CODE = 5,
+  SICKLE_UNAVAILABLE = 6, /* The vendor's library or hardware is absent. */
+  SICKLE_DEVICE_LOST = 7, /* The context can do no more work. */
+  SICKLE_FAILED = 8
+};
+
+/* ---- Devices ---- */
+
+enum { SICKLE_DEVICE_CPU = 0, SICKLE_DEVICE_GPU = 1, SICKLE_DEVICE_ACCELERATOR = 2 };
+
+enum {
+  SICKLE_HAS_FP16 = 1 << 0,
+  SICKLE_HAS_FP64 = 1 << 1,
+  SICKLE_HAS_ATOMIC64 = 1 << 2,
+  SICKLE_HAS_TIMED_MARKS = 1 << 3,
+  SICKLE_HAS_HOST_MEMORY = 1 << 4,
+  SICKLE_HAS_SHARED_MEMORY = 1 << 5,
+  SICKLE_HAS_HOST_ATOMICS = 1 << 6,   /* Host and device may update SICKLE_MEMORY_HOST atomically, at once. */
+  SICKLE_HAS_SHARED_ATOMICS = 1 << 7, /* The same for SICKLE_MEMORY_SHARED. */
+  SICKLE_HAS_SYSTEM_MEMORY = 1 << 8,  /* Device memory is the host's own: buffers stay in place, no copy blocks. */
+  SICKLE_HAS_DEDICATED_LOCAL_MEMORY = 1 << 9,
+  SICKLE_HAS_ERROR_CORRECTION = 1 << 10
+};
+
+typedef uint32_t sickle_code_format;
+enum {
+  SICKLE_CODE_PORTABLE_IR = 0,
+  SICKLE_CODE_HOST_FUNCTION = 1, /* The code is one sickle_host_entry pointer; see <sycl/detail/host_abi.h>. */
+  SICKLE_CODE_X86_64 = 2,        /* An ELF shared object whose kernels are sickle_host_entry functions. */
+  SICKLE_CODE_PTX = 3,           /* Text, not terminated. */
+  SICKLE_CODE_CUBIN = 4,
+  SICKLE_CODE_AMDGPU = 5,
+  SICKLE_CODE_SPIRV = 6,
+  SICKLE_CODE_NATIVE = 7 /* What module_binary gave for the same device name and driver version. */
+};
+
+/* A kind of code that a device takes. */
+typedef struct sickle_code_target {
+  size_t size;
+  sickle_code_format format;
+  const char* architecture; /* "sm_90", "gfx90a", "x86-64-v4", or "". */
+  const char* options;      /* For sycl-lower --options: a comma list of NAME or NAME=VALUE, or "". */
+} sickle_code_target;
+
+/* The caller zeroes it and sets its size. Strings and arrays stay valid for the life of the process. */
+typedef struct sickle_device_info {
+  size_t size;
+  uint32_t type;
+  uint32_t platform_index; /* Devices with the same index may share a context. */
+  const char* platform_name;
+  const char* platform_vendor;
+  const char* platform_version;
+  const char* name;
+  const char* vendor;
+  const char* version;
+  const char* driver_version;
+  const char* unusable_reason; /* Null, or what the device lacks for running SYCL kernels. */
+  uint64_t abilities;          /* SICKLE_HAS_* */
+
+  const sickle_code_target* const* targets; /* Best first. */
+  uint32_t target_count;
+  uint32_t sub_group_size_count;
+  const uint32_t* sub_group_sizes; /* The default first. */
+
+  uint32_t vendor_id;
+  uint32_t compute_units;
+  uint32_t clock_mhz;
+  uint32_t cache_line_size;
+  uint64_t cache_size;
+  uint64_t global_memory_size;
+  uint64_t max_allocation_size;
+  uint64_t local_memory_size;
+  uint64_t max_closure_size;
+  uint64_t max_group_size;
+  uint64_t max_local_size[3];
+  uint64_t max_group_count[3];
+
+  uint32_t concurrent_lanes;      /* How many lanes can usefully run side by side. */
+  uint32_t lane_depth;            /* Unfinished commands that a lane takes without blocking; 0 for no limit. */
+  uint64_t pageable_upload_limit; /* Copies from pageable memory to the device never block up to this size. */
+} sickle_device_info;
+
+/* ---- Memory ---- */
+
+typedef uint32_t sickle_memory_kind;
+enum {
+  SICKLE_MEMORY_DEVICE = 0,
+  SICKLE_MEMORY_HOST = 1,    /* On the host, and reachable by the context's devices. */
+  SICKLE_MEMORY_SHARED = 2,  /* Migrates between the host and the device. */
+  SICKLE_MEMORY_PAGEABLE = 3 /* Not the context's memory; only a side of a copy. */
+};
+
+/* Copies extent[2] slices of extent[1] rows of extent[0] bytes. No extent is 0, and the sides do not overlap. */
+typedef struct sickle_copy {
+  size_t size;
+  void* destination;
+  const void* source;
+  sickle_memory_kind destination_kind;
+  sickle_memory_kind source_kind;
+  uint64_t extent[3];
+  uint64_t destination_pitch[2]; /* Bytes from row to row, then from slice to slice: a multiple of the first. */
+  uint64_t source_pitch[2];
+} sickle_copy;
+
+/* Writes `count` elements, at least one. The destination is aligned to the element size. */
+typedef struct sickle_fill {
+  size_t size;
+  void* destination;
+  uint64_t count;
+  uint32_t element_size; /* 1, 2 or 4. */
+  uint32_t value;        /* In its low element_size bytes. */
+} sickle_fill;
+
+/* ---- Kernels ---- */
+
+typedef struct sickle_kernel_info {
+  size_t size;
+  uint64_t max_group_size;
+  uint64_t static_local_memory_size; /* What the kernel uses beyond a launch's local_memory_size. */
+  uint64_t private_memory_size;
+} sickle_kernel_info;
+
+/* The geometry is within the limits of the device and the kernel, and no count is 0. */
+typedef struct sickle_launch {
+  size_t size;
+  sickle_kernel kernel;
+  uint64_t group_count[3];
+  uint32_t local_size[3];
+  uint32_t sub_group_size; /* One of the device's. */
+  uint64_t local_memory_size;
+  const void* closure; /* The kernel's one argument, to be copied. */
+  uint32_t closure_size;
+  uint32_t closure_alignment;
+  const uint32_t* pointer_offsets; /* Where the closure is known to hold pointers. A hint: some dangle, more hide. */
+  uint32_t pointer_count;
+} sickle_launch;
+
+/* ---- The table ---- */
+
+enum { SICKLE_MARK_TIMED = 1 };
+
+typedef struct sickle_plugin {
+  size_t size;
+  uint32_t version; /* SICKLE_PLUGIN_VERSION */
+  const char* name; /* The NAME in the file's name: lower-case letters, digits and underscores. */
+
+  /* Valid until this thread's next call. */
+  const char* (*last_error)(void);
+  /* An optional table, or null. */
+  const void* (*extension)(const char* name);
+
+  /* Called once, before any function below. Leaves the devices idle: no context, no thread. */
+  sickle_status (*devices)(const sickle_device** devices, uint32_t* count);
+  sickle_status (*device_info)(sickle_device device, sickle_device_info* info);
+
+  /* A device of the context starts up on its first use, not here. */
+  sickle_status (*context_create)(const sickle_device* devices, uint32_t count, sickle_context* context);
+  sickle_status (*context_destroy)(sickle_context context);
+
+  /* The size is not 0, and the alignment is a power of two up to 256. */
+  sickle_status (*allocate)(sickle_context context, sickle_device device, sickle_memory_kind kind, uint64_t size,
+                            uint64_t alignment, void** pointer);
+  /* No unfinished command uses the memory. May block. */
+  sickle_status (*deallocate)(sickle_context context, sickle_device device, sickle_memory_kind kind, void* pointer);
+
+  sickle_status (*module_load)(sickle_context context, sickle_device device, sickle_code_format format,
+                               const void* code, uint64_t size, sickle_module* module);
+  /* The module as SICKLE_CODE_NATIVE, owned by the module; SICKLE_UNSUPPORTED where that would load no faster. */
+  sickle_status (*module_binary)(sickle_module module, const void** code, uint64_t* size);
+  sickle_status (*module_kernel)(sickle_module module, const char* symbol, sickle_kernel* kernel,
+                                 sickle_kernel_info* info);
+  sickle_status (*module_destroy)(sickle_module module);
+
+  sickle_status (*lane_create)(sickle_context context, sickle_device device, sickle_lane* lane);
+  /* The lane is idle, and no mark that was last recorded on it is used again before it is recorded anew. */
+  sickle_status (*lane_destroy)(sickle_lane lane);
+  /* Blocks until every command queued before the call is done. Other threads may queue more meanwhile. */
+  sickle_status (*lane_finish)(sickle_lane lane);
+
+  /* The next five queue a command. The caller makes one such call at a time per lane. They return without waiting,
+   * within lane_depth and pageable_upload_limit, and the command runs with no further call. `mark` is null, or is
+   * recorded as this command's. */
+  sickle_status (*launch)(sickle_lane lane, const sickle_launch* launch, sickle_mark mark);
+  sickle_status (*copy)(sickle_lane lane, const sickle_copy* copy, sickle_mark mark);
+  sickle_status (*fill)(sickle_lane lane, const sickle_fill* fill, sickle_mark mark);
+  /* Records the mark behind the lane's commands so far. */
+  sickle_status (*record)(sickle_lane lane, sickle_mark mark);
+  /* Later commands of the lane wait for the mark, which is recorded on a lane of the same context. The wait is for
+   * that recording, even if the mark is then recorded again or destroyed. */
+  sickle_status (*await)(sickle_lane lane, sickle_mark mark);
+
+  /* For lanes of this device. A mark is recorded again or destroyed only when it is done and no call is using it. */
+  sickle_status (*mark_create)(sickle_context context, sickle_device device, uint32_t flags, sickle_mark* mark);
+  sickle_status (*mark_destroy)(sickle_mark mark);
+  /* SICKLE_OK once the recorded mark is done, else SICKLE_NOT_READY. */
+  sickle_status (*mark_query)(sickle_mark mark);
+  sickle_status (*mark_wait)(sickle_mark mark);
+  /* When the command of a done SICKLE_MARK_TIMED mark started and ended, in nanoseconds of CLOCK_MONOTONIC. */
+  sickle_status (*mark_times)(sickle_mark mark, uint64_t* start, uint64_t* end);
+} sickle_plugin;
+
+/* The one exported symbol. `version` is the caller's SICKLE_PLUGIN_VERSION; the caller checks the table's own. */
+typedef const sickle_plugin* (*sickle_plugin_entry_function)(uint32_t version);
+__attribute__((visibility("default"))) const sickle_plugin* sickle_plugin_entry(uint32_t version);
+
+/* ---- Extensions ---- */
+
+#define SICKLE_EXTENSION_PREFETCH "prefetch"
+typedef struct sickle_prefetch_extension {
+  size_t size;
+  /* Queues a command, like fill, that moves SICKLE_MEMORY_SHARED to the lane's device. */
+  sickle_status (*prefetch)(sickle_lane lane, const void* pointer, uint64_t size, sickle_mark mark);
+} sickle_prefetch_extension;
+
+#define SICKLE_EXTENSION_NATIVE "native_handles"
+/* The vendor's own handles, borrowed. */
+typedef struct sickle_native_extension {
+  size_t size;
+  sickle_status (*device)(sickle_device device, uintptr_t* native);
+  sickle_status (*context)(sickle_context context, sickle_device device, uintptr_t* native);
+  sickle_status (*lane)(sickle_lane lane, uintptr_t* native);
+} sickle_native_extension;
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

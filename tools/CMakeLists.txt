@@ -1,0 +1,1 @@
+sickle_add_subdirectories()
