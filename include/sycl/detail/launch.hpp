@@ -34,6 +34,11 @@ struct launch_request {
   std::size_t global[3];  ///< 1 on unused axes.
   std::size_t local[3];   ///< The same; for nd_range only. An empty nd_range with scratch is an empty strided_range.
   std::size_t scratch_per_group;
+  /// For a hierarchical kernel, the work-group size that each of its groups of one stands in for. Otherwise all 0.
+  std::size_t hierarchical_local[3];
 };
+
+/// What private_memory has room for. The runtime refuses a larger hierarchical_local.
+inline constexpr std::size_t max_hierarchical_group_size = 1024;
 
 }  // namespace sycl::detail

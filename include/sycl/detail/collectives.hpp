@@ -1,0 +1,207 @@
+// Moving and combining values across a sub-group or a work-group: any size of group, any trivially copyable type.
+// Lanes exchange by shuffles, and sub-groups through the group scratch, which every function leaves free for the next.
+#pragma once
+
+#include <new>
+
+#include <sycl/detail/work_item.hpp>
+
+namespace sycl::detail {
+
+/// A value or none, for operations that have no identity. Unlike std::optional it is light to include.
+template <typename T>
+struct maybe {
+  constexpr maybe() : nothing() {}
+  constexpr maybe(const T& initial) : value(initial), present(true) {}
+
+  union {
+    char nothing;
+    T value;
+  };
+  bool present = false;
+};
+
+/// Calls Operation with a result of type T, and carries it over to maybe<T>, where none is the identity.
+template <typename T, typename Operation>
+struct combiner {
+  T operator()(const T& x, const T& y) const { return static_cast<T>(operation(x, y)); }
+  maybe<T> operator()(const maybe<T>& x, const maybe<T>& y) const {
+    if (!x.present) return y;
+    return y.present ? maybe<T>((*this)(x.value, y.value)) : x;
+  }
+
+  Operation operation;
+};
+
+/// The `value` of another lane; unspecified if there is no such lane.
+template <typename T>
+T shuffle(T value, std::uint32_t source_lane) {
+  auto* const bytes = reinterpret_cast<unsigned char*>(__builtin_addressof(value));
+  constexpr std::size_t whole = sizeof(T) / 8 * 8, rest = sizeof(T) - whole;
+  for (std::size_t at = 0; at != whole; at += 8) {
+    std::uint64_t word = 0;
+    __builtin_memcpy(&word, bytes + at, smaller<std::size_t>(8, sizeof(T)));
+    word = __sickle_shuffle_u64(word, source_lane);
+    __builtin_memcpy(bytes + at, &word, smaller<std::size_t>(8, sizeof(T)));
+  }
+  if constexpr (rest != 0) {
+    std::conditional_t<(rest > 4), std::uint64_t, std::uint32_t> word = 0;
+    __builtin_memcpy(&word, bytes + whole, rest);
+    if constexpr (rest > 4) {
+      word = __sickle_shuffle_u64(word, source_lane);
+    } else {
+      word = __sickle_shuffle_u32(word, source_lane);
+    }
+    __builtin_memcpy(bytes + whole, &word, rest);
+  }
+  return value;
+}
+
+/// In both of these, reduce_to_leader gives a result to work-item 0 alone; the other functions give one to all.
+/// Values combine in the order of their work-items.
+struct sub_group_collectives {
+  static std::uint32_t rank() { return __sickle_sub_group_lane(); }
+  static std::uint32_t size() { return sub_group_size(); }
+  static void barrier() { __sickle_sub_group_barrier(); }
+  static bool any(bool vote) { return __sickle_ballot(vote) != 0; }
+
+  template <typename T>
+  static T broadcast(const T& value, std::uint32_t source) {
+    return shuffle(value, source);
+  }
+
+  template <typename T, typename Combine>
+  static T reduce_to_leader(T value, const Combine& combine) {
+    const std::uint32_t lane = rank(), lanes = size();
+    for (std::uint32_t distance = 1; distance < reach(); distance *= 2) {
+      const T other = shuffle(value, lane + distance);
+      if (lane + distance < lanes) value = combine(value, other);
+    }
+    return value;
+  }
+
+  template <typename T, typename Combine>
+  static T reduce(const T& value, const Combine& combine) {
+    return shuffle(reduce_to_leader(value, combine), 0);
+  }
+
+  /// Combines `carry` and the values before this one, and this one too if `Inclusive`. An exclusive scan needs a
+  /// carry. With `Chained`, the carry then takes in every value, ready for the next scan.
+  template <bool Inclusive, bool Chained, typename T, typename Combine>
+  static T scan(const T& value, maybe<T>& carry, const Combine& combine) {
+    const T running = running_total(value, combine);
+    const T result = after<Inclusive>(carry, running, combine);
+    if constexpr (Chained) carry = combine(carry, maybe<T>(shuffle(running, size() - 1)));
+    return result;
+  }
+
+  template <typename T, typename Combine>
+  static T running_total(T value, const Combine& combine) {
+    const std::uint32_t lane = rank();
+    for (std::uint32_t distance = 1; distance < reach(); distance *= 2) {
+      const T other = shuffle(value, lane >= distance ? lane - distance : lane);
+      if (lane >= distance) value = combine(other, value);
+    }
+    return value;
+  }
+
+  /// Turns a running total into a scan that follows `prefix`.
+  template <bool Inclusive, typename T, typename Combine>
+  static T after(const maybe<T>& prefix, const T& running, const Combine& combine) {
+    if constexpr (Inclusive) {
+      return prefix.present ? combine(prefix.value, running) : running;
+    } else {
+      const std::uint32_t lane = rank();
+      const T previous = shuffle(running, lane == 0 ? 0 : lane - 1);
+      return lane == 0 ? prefix.value : combine(prefix.value, previous);
+    }
+  }
+
+ private:
+  /// A constant bound unrolls on a GPU; on a CPU each needless shuffle costs a switch of work-items.
+  static std::uint32_t reach() { return __sickle_runs_in_chunks() ? size() : __sickle_sub_group_max_size(); }
+};
+
+struct work_group_collectives {
+  using lanes = sub_group_collectives;
+
+  static std::uint32_t rank() { return local_linear_id(); }
+  static std::uint32_t size() { return local_linear_size(); }
+  static void barrier() { __sickle_group_barrier(); }
+
+  static bool any(bool vote) {
+    bool result = false;
+    gather(lanes::any(vote), lanes::rank() == 0, true, [&](std::uint32_t, bool found) { result |= found; });
+    return result;
+  }
+
+  template <typename T>
+  static T broadcast(const T& value, std::uint32_t source) {
+    return broadcast_from(value, rank() == source);
+  }
+
+  template <typename T, typename Combine>
+  static T reduce_to_leader(const T& value, const Combine& combine) {
+    return reduce(value, combine, rank() == 0);
+  }
+
+  template <typename T, typename Combine>
+  static T reduce(const T& value, const Combine& combine, bool wanted = true) {
+    T total = lanes::reduce_to_leader(value, combine);
+    gather(total, lanes::rank() == 0, wanted,
+           [&](std::uint32_t index, const T& part) { total = index == 0 ? part : combine(total, part); });
+    return total;
+  }
+
+  template <bool Inclusive, bool Chained, typename T, typename Combine>
+  static T scan(const T& value, maybe<T>& carry, const Combine& combine) {
+    const T running = lanes::running_total(value, combine);
+    const std::uint32_t own = __sickle_sub_group_id();
+    maybe<T> prefix = carry;
+    gather(running, lanes::rank() == lanes::size() - 1, true, [&](std::uint32_t index, const T& part) {
+      if (index < own) prefix = combine(prefix, maybe<T>(part));
+      if constexpr (Chained) carry = combine(carry, maybe<T>(part));
+    });
+    return lanes::after<Inclusive>(prefix, running, combine);
+  }
+
+ private:
+  template <typename T>
+  static T broadcast_from(T value, bool is_source) {
+    auto* const bytes = reinterpret_cast<unsigned char*>(__builtin_addressof(value));
+    void* const scratch = __builtin_assume_aligned(__sickle_group_scratch(), 128);
+    for (std::size_t at = 0; at < sizeof(T); at += SICKLE_GROUP_SCRATCH_SIZE) {
+      const std::size_t count = smaller<std::size_t>(SICKLE_GROUP_SCRATCH_SIZE, sizeof(T) - at);
+      if (is_source) __builtin_memcpy(scratch, bytes + at, count);
+      barrier();
+      __builtin_memcpy(bytes + at, scratch, count);
+      barrier();
+    }
+    return value;
+  }
+
+  /// One lane of each sub-group offers a value. Work-items that want them get visit(sub-group, value), in order.
+  template <typename T, typename Visit>
+  static void gather(const T value, bool offers, bool wanted, const Visit& visit) {
+    const std::uint32_t own = __sickle_sub_group_id(), count = sub_group_count();
+    constexpr std::uint32_t capacity = alignof(T) > 128 ? 0 : SICKLE_GROUP_SCRATCH_SIZE / sizeof(T);
+    if constexpr (capacity == 0) {
+      for (std::uint32_t index = 0; index < count; ++index) {
+        const T part = broadcast_from(value, offers && own == index);
+        if (wanted) visit(index, part);
+      }
+    } else {
+      T* const slots = static_cast<T*>(__sickle_group_scratch());
+      for (std::uint32_t first = 0; first < count; first += capacity) {
+        if (offers && own - first < capacity) ::new (static_cast<void*>(slots + (own - first))) T(value);
+        barrier();
+        if (wanted) {
+          for (std::uint32_t i = 0; i < smaller(capacity, count - first); ++i) visit(first + i, slots[i]);
+        }
+        barrier();
+      }
+    }
+  }
+};
+
+}  // namespace sycl::detail

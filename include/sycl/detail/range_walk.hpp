@@ -1,0 +1,93 @@
+// How the work-items of a launch share out the ids of a range; detail/launch.hpp has the runtime's side.
+#pragma once
+
+#include <sycl/detail/launch.hpp>
+#include <sycl/detail/work_item.hpp>
+
+namespace sycl::detail {
+
+/// Visits the linear ids from `begin` up to `end` row by row, so that the inner loop is one that vectorizes.
+/// `Independent` promises that no visit depends on another.
+template <bool Independent, int Dimensions, typename Visit>
+void walk_rows(const range<Dimensions> extent, std::size_t begin, std::size_t end, const Visit visit) {
+  if (begin >= end) return;
+  constexpr int last = Dimensions - 1;
+  id<Dimensions> index = delinearize(begin, extent);
+  for (std::size_t left = end - begin;;) {
+    const std::size_t first = index[last];
+    const std::size_t count = Dimensions == 1 ? left : smaller(left, extent[last] - first);
+    for (std::size_t column = first; column != first + count; ++column) {
+      if constexpr (Independent) __sickle_independent_iteration();
+      index[last] = column;
+      visit(index);
+    }
+    left -= count;
+    if (left == 0) return;
+    index[last] = 0;
+    if constexpr (Dimensions == 2) ++index[0];
+    if constexpr (Dimensions == 3) {
+      if (++index[1] == extent[1]) {
+        index[1] = 0;
+        ++index[0];
+      }
+    }
+  }
+}
+
+template <bool Independent, int Dimensions, typename Visit>
+void walk_chunk(const launch_plan& plan, const range<Dimensions>& extent, const Visit& visit) {
+  const std::size_t size = extent.size();
+  const std::size_t begin = smaller<std::size_t>(__sickle_group_id(0) * plan.chunk, size);
+  walk_rows<Independent>(extent, begin, begin + smaller(plan.chunk, size - begin), visit);
+}
+
+/// This work-item's share of a launch_kind::range.
+template <int Dimensions, typename Visit>
+void walk_range(const launch_plan& plan, const range<Dimensions>& extent, const Visit& visit) {
+  if (__sickle_runs_in_chunks()) return walk_chunk<true>(plan, extent, visit);
+  const id<Dimensions> group = group_id<Dimensions>(), local = local_id<Dimensions>();
+  const range<Dimensions> size = local_size<Dimensions>();
+  id<Dimensions> index;
+  bool inside = true;
+  for (int d = 0; d < Dimensions; ++d) {
+    index[d] = plan.origin[Dimensions - 1 - d] + group[d] * size[d] + local[d];
+    inside &= index[d] < extent[d];
+  }
+  if (inside) visit(index);
+}
+
+/// This work-item's share of a launch_kind::strided_range.
+template <bool Independent, int Dimensions, typename Visit>
+void walk_strided_range(const launch_plan& plan, const range<Dimensions>& extent, const Visit& visit) {
+  if (__sickle_runs_in_chunks()) return walk_chunk<Independent>(plan, extent, visit);
+  const std::size_t size = extent.size();
+  const std::size_t stride = __sickle_group_count(0) * __sickle_local_size(0);
+  std::size_t linear = __sickle_group_id(0) * __sickle_local_size(0) + __sickle_local_id(0);
+  if (linear >= size) return;
+
+  // Adding with carry spares a division for each id.
+  id<Dimensions> index = delinearize(linear, extent);
+  const id<Dimensions> step = delinearize(stride, extent);
+  const auto advance = [&] {
+    linear += stride;
+    bool carry = false;
+    for (int d = Dimensions - 1; d > 0; --d) {
+      index[d] += step[d] + carry;
+      carry = index[d] >= extent[d];
+      if (carry) index[d] -= extent[d];
+    }
+    index[0] += step[0] + carry;
+  };
+
+  // With no test between the visits of a batch, their loads are in flight together.
+  constexpr int batch = 4;
+  while (linear + (batch - 1) * stride < size) {
+    for (int k = 0; k < batch; ++k, advance()) visit(index);
+  }
+  while (linear < size) {
+    visit(index);
+    advance();
+  }
+}
+
+}  // namespace sycl::detail

@@ -1,0 +1,55 @@
+// Where the running work-item is, in SYCL's terms. The built-ins count axes from SYCL's last dimension.
+#pragma once
+
+#include <cstdint>
+
+#include <sycl/detail/builtins.hpp>
+#include <sycl/id.hpp>
+
+namespace sycl::detail {
+
+// A macro, since a kernel image holds direct calls of built-ins only.
+#define SICKLE_BY_DIMENSION(Index, name, builtin)  \
+  template <int Dimensions>                        \
+  Index<Dimensions> name() {                       \
+    if constexpr (Dimensions == 1)                 \
+      return {builtin(0)};                         \
+    else if constexpr (Dimensions == 2)            \
+      return {builtin(1), builtin(0)};             \
+    else                                           \
+      return {builtin(2), builtin(1), builtin(0)}; \
+  }
+SICKLE_BY_DIMENSION(id, local_id, __sickle_local_id)
+SICKLE_BY_DIMENSION(range, local_size, __sickle_local_size)
+SICKLE_BY_DIMENSION(id, group_id, __sickle_group_id)
+SICKLE_BY_DIMENSION(range, group_count, __sickle_group_count)
+#undef SICKLE_BY_DIMENSION
+
+inline std::uint32_t local_linear_id() {
+  return (__sickle_local_id(2) * __sickle_local_size(1) + __sickle_local_id(1)) * __sickle_local_size(0) +
+         __sickle_local_id(0);
+}
+inline std::uint32_t local_linear_size() {
+  return __sickle_local_size(2) * __sickle_local_size(1) * __sickle_local_size(0);
+}
+
+inline std::size_t group_linear_id() {
+  return (__sickle_group_id(2) * __sickle_group_count(1) + __sickle_group_id(1)) * __sickle_group_count(0) +
+         __sickle_group_id(0);
+}
+inline std::size_t group_linear_count() {
+  return __sickle_group_count(2) * __sickle_group_count(1) * __sickle_group_count(0);
+}
+
+template <typename T>
+constexpr T smaller(T a, T b) {
+  return b < a ? b : a;
+}
+
+inline std::uint32_t sub_group_count() { return (local_linear_size() - 1) / __sickle_sub_group_max_size() + 1; }
+inline std::uint32_t sub_group_size() {
+  const std::uint32_t full = __sickle_sub_group_max_size();
+  return smaller(full, local_linear_size() - __sickle_sub_group_id() * full);
+}
+
+}  // namespace sycl::detail

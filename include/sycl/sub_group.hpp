@@ -1,0 +1,41 @@
+// sycl::sub_group: the work-items of a work-group that can exchange values directly.
+#pragma once
+
+#include <sycl/detail/work_item.hpp>
+#include <sycl/memory_model.hpp>
+
+namespace sycl {
+
+class sub_group {
+ public:
+  using id_type = id<1>;
+  using range_type = range<1>;
+  using linear_id_type = std::uint32_t;
+  static constexpr int dimensions = 1;
+  static constexpr memory_scope fence_scope = memory_scope::sub_group;
+
+  sub_group() = delete;
+
+  linear_id_type get_group_linear_id() const noexcept { return id_; }
+  linear_id_type get_local_linear_id() const noexcept { return detail::__sickle_sub_group_lane(); }
+  linear_id_type get_group_linear_range() const noexcept { return detail::sub_group_count(); }
+  linear_id_type get_local_linear_range() const noexcept { return detail::sub_group_size(); }
+
+  id_type get_group_id() const noexcept { return get_group_linear_id(); }
+  id_type get_local_id() const noexcept { return get_local_linear_id(); }
+  range_type get_group_range() const noexcept { return get_group_linear_range(); }
+  range_type get_local_range() const noexcept { return get_local_linear_range(); }
+  range_type get_max_local_range() const noexcept { return detail::__sickle_sub_group_max_size(); }
+  bool leader() const noexcept { return get_local_linear_id() == 0; }
+
+  friend bool operator==(const sub_group& lhs, const sub_group& rhs) noexcept { return lhs.id_ == rhs.id_; }
+  friend bool operator!=(const sub_group& lhs, const sub_group& rhs) noexcept { return !(lhs == rhs); }
+
+ private:
+  friend detail::internal;
+  explicit sub_group(linear_id_type index) : id_(index) {}
+
+  linear_id_type id_;
+};
+
+}  // namespace sycl
