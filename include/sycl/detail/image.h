@@ -30,6 +30,8 @@ typedef struct sickle_image_kernel {
   uint32_t needs;                  /* SICKLE_NEEDS_* */
   uint32_t required_local_size[3]; /* Axis 0 varies fastest. All 0 for no requirement. */
   uint32_t required_sub_group_size;
+  uint32_t required_local_dimensions; /* How many extents the requirement named. */
+  uint64_t required_aspects;          /* Bit N stands for the sycl::aspect of value N. */
 } sickle_image_kernel;
 
 enum {
