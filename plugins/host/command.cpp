@@ -1,0 +1,73 @@
+// Runs the units of a command: work-groups of a launch, blocks of a copy or fill.
+#include "host/command.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+namespace sickle::plugin {
+namespace {
+
+/// Long enough to be worth handing to another core.
+constexpr uint64_t block_size = 128 << 10;
+
+uint64_t product(const uint64_t (&counts)[3]) { return counts[0] * counts[1] * counts[2]; }
+uint64_t count_blocks(uint64_t bytes) { return (bytes + block_size - 1) / block_size; }
+
+/// `begin` and `end` count the copied bytes, without the gaps between rows.
+void copy_bytes(const sickle_copy& copy, uint64_t begin, uint64_t end) {
+  const auto [width, rows, slices] = copy.extent;
+  uint64_t column = begin % width, row = begin / width % rows, slice = begin / width / rows;
+  const auto offset = [&](const uint64_t (&pitch)[2]) { return column + row * pitch[0] + slice * pitch[1]; };
+  for (uint64_t left = end - begin; left != 0; column = 0) {
+    const uint64_t length = std::min(left, width - column);
+    std::memcpy(static_cast<std::byte*>(copy.destination) + offset(copy.destination_pitch),
+                static_cast<const std::byte*>(copy.source) + offset(copy.source_pitch), length);
+    left -= length;
+    if (++row == rows) row = 0, ++slice;
+  }
+}
+
+template <typename Element>
+void fill_elements(const sickle_fill& fill, uint64_t begin, uint64_t end) {
+  Element* first = static_cast<Element*>(fill.destination) + begin / sizeof(Element);
+  const auto value = static_cast<Element>(fill.value);
+  if (value == static_cast<Element>(uint8_t(value) * 0x01010101U)) {
+    std::memset(first, uint8_t(value), end - begin);
+  } else {
+    std::fill_n(first, (end - begin) / sizeof(Element), value);
+  }
+}
+
+void fill_bytes(const sickle_fill& fill, uint64_t begin, uint64_t end) {
+  switch (fill.element_size) {
+    case 1: return fill_elements<uint8_t>(fill, begin, end);
+    case 2: return fill_elements<uint16_t>(fill, begin, end);
+    default: return fill_elements<uint32_t>(fill, begin, end);
+  }
+}
+
+uint64_t count_bytes(const command& what) {
+  if (what.kind == command_kind::copy) return product(static_cast<const copy_command&>(what).copy.extent);
+  if (what.kind != command_kind::fill) return 0;
+  const sickle_fill& fill = static_cast<const fill_command&>(what).fill;
+  return fill.count * fill.element_size;
+}
+
+}  // namespace
+
+uint64_t count_units(const command& what) {
+  if (what.kind == command_kind::launch) return product(static_cast<const launch_command&>(what).grid.group_count);
+  return count_blocks(count_bytes(what));
+}
+
+void run_units(const command& what, uint64_t begin, uint64_t end) noexcept {
+  if (what.kind == command_kind::launch) {
+    const auto& launch = static_cast<const launch_command&>(what);
+    return run_groups(launch.kernel->entry, launch.closure, launch.grid, begin, end);
+  }
+  const uint64_t first = begin * block_size, last = std::min(end * block_size, count_bytes(what));
+  if (what.kind == command_kind::copy) copy_bytes(static_cast<const copy_command&>(what).copy, first, last);
+  if (what.kind == command_kind::fill) fill_bytes(static_cast<const fill_command&>(what).fill, first, last);
+}
+
+}  // namespace sickle::plugin

@@ -1,0 +1,70 @@
+// Gets and recycles the chunks of command queues.
+#include "host/command_queue.hpp"
+
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <mutex>
+
+namespace sickle::plugin {
+namespace {
+
+constexpr std::size_t usual_chunk_size = 64 << 10;
+
+/// Chunks are mapped one by one, so that the memory of a backlog goes back to the system as it drains.
+class chunk_store {
+ public:
+  void* take(std::size_t size, int flags) {
+    if (const std::lock_guard lock(m_mutex); size == usual_chunk_size && m_count != 0) return m_spare[--m_count];
+    void* memory = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | flags, -1, 0);
+    if (memory == MAP_FAILED) throw std::bad_alloc();
+    return memory;
+  }
+
+  void give_back(void* memory, std::size_t size) {
+    if (const std::lock_guard lock(m_mutex); size == usual_chunk_size && m_count < std::size(m_spare)) {
+      m_spare[m_count++] = memory;
+      return;
+    }
+    munmap(memory, size);
+  }
+
+ private:
+  std::mutex m_mutex;
+  void* m_spare[64] = {};
+  std::size_t m_count = 0;
+};
+
+static_assert(std::is_trivially_destructible_v<chunk_store>, "Workers use it while the process exits.");
+constinit chunk_store store;
+
+}  // namespace
+
+command_queue::command_queue() {
+  write_to(new (store.take(usual_chunk_size, 0)) chunk{nullptr, usual_chunk_size});
+  m_read_chunk = m_write_chunk;
+  m_read = m_write;
+}
+
+void command_queue::write_to(chunk* fresh) {
+  m_write_chunk = fresh;
+  m_write = fresh->begin();
+  m_write_end = reinterpret_cast<std::byte*>(fresh) + fresh->size;
+}
+
+void command_queue::start_chunk(std::size_t command_size) {
+  const std::size_t size = std::max(usual_chunk_size, sizeof(chunk) + command_size + sizeof(command));
+  // A lane that filled one chunk will fill the next, and one call is cheaper than a fault for each page.
+  m_write_chunk->next = new (store.take(size, MAP_POPULATE)) chunk{nullptr, size};
+  new (m_write) command{};
+  write_to(m_write_chunk->next);
+}
+
+void command_queue::leave_chunk() {
+  chunk* finished = m_read_chunk;
+  m_read_chunk = finished->next;
+  m_read = m_read_chunk->begin();
+  store.give_back(finished, finished->size);
+}
+
+}  // namespace sickle::plugin

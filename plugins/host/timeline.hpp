@@ -1,0 +1,106 @@
+// A lane's commands and how far they have run. It has no thread: whoever claims it runs them.
+#pragma once
+
+#include <condition_variable>
+#include <mutex>
+#include <optional>
+#include <vector>
+
+#include "host/command_queue.hpp"
+#include "host/race_detector.hpp"
+
+namespace sickle::plugin {
+
+/// A command of several units is *split*: it then holds the claim itself, any threads run pieces of it, and the thread
+/// that ends the last piece inherits the claim. So no thread ever waits for another inside a command.
+class timeline {
+ public:
+  timeline();
+
+  // ---- The one thread that queues ----
+
+  command_queue& commands() { return m_commands; }
+
+  /// Makes the command just pushed visible, ahead of any later load by this thread, and gives its position.
+  uint64_t publish() {
+    note_release(&m_queued);
+    return m_queued.fetch_add(1) + 1;
+  }
+
+  // ---- Any thread ----
+
+  uint64_t queued() const { return m_queued.load(); }
+  uint64_t done() const { return m_done.load(); }
+
+  bool has_reached(uint64_t position) const {
+    if (done() < position) return false;
+    note_acquire(&m_done);
+    return true;
+  }
+
+  bool try_claim();
+
+  /// Whether a split command has pieces left, and is thought long enough to be worth joining.
+  bool invites_help() const { return m_invites_help.load(std::memory_order_relaxed) && has_pieces(); }
+  /// Corrects the guess that the split command is brief. False if there is none to help with.
+  bool invite_help();
+
+  enum class piece { none, ran, ran_last };
+  /// Runs one piece of the split command, unless that lies beyond `limit`. After the last, the caller has the claim.
+  piece run_piece(uint64_t limit);
+
+  /// Returns when the position is reached or the claim is free, or earlier.
+  void sleep(uint64_t position);
+
+  // ---- The thread that has the claim ----
+
+  void release();
+
+  /// The point that the next command awaits in vain, if that command is within `limit`.
+  std::optional<timeline_point> obstacle(uint64_t limit);
+
+  struct split_command {
+    uint64_t units;
+    bool is_brief;
+  };
+  /// Runs commands until it splits one. At `limit` or an obstacle it releases the claim instead.
+  std::optional<split_command> run(uint64_t limit);
+
+ private:
+  /// One core's share of a split command. It starts there, to meet the data it left in its cache, and then helps
+  /// others. The counters run on from command to command, so a thread that is late can never take a piece by mistake.
+  struct alignas(false_sharing_range) share {
+    std::atomic<uint64_t> taken = 0;
+    std::atomic<uint64_t> end = 0;
+    uint64_t to_unit = 0;  ///< What to add to a counter's value.
+  };
+
+  static constexpr uint64_t nobody_sleeps = UINT64_MAX;
+
+  bool has_pieces() const;
+  split_command split(const command& next, uint64_t units);
+  void finish_split();
+  void retire(const command& finished);
+  void wake_sleepers();
+
+  command_queue m_commands;
+  alignas(false_sharing_range) std::atomic<uint64_t> m_queued = 0;
+
+  alignas(false_sharing_range) std::atomic<uint64_t> m_done = 0;
+  std::atomic<bool> m_claimed = false;
+  std::atomic<uint64_t> m_wake_at = nobody_sleeps;
+
+  alignas(false_sharing_range) std::atomic<uint64_t> m_unfinished_units = 0;
+  std::atomic<uint32_t> m_share_count = 0;
+  const command* m_split = nullptr;
+  uint64_t m_split_at = 0;
+
+  alignas(false_sharing_range) std::atomic<bool> m_invites_help = false;
+  std::vector<share> m_shares;
+  std::mutex m_sleep_mutex;
+  std::condition_variable m_sleepers;
+};
+
+inline bool is_reached(const timeline_point& point) { return !point.lane || point.lane->has_reached(point.position); }
+
+}  // namespace sickle::plugin
