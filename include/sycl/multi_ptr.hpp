@@ -1,13 +1,9 @@
 // sycl::multi_ptr: a pointer that names its address space. The compiler infers spaces itself, so it holds a plain one.
 #pragma once
 
+#include <array>  // The iterator tags, without the streams that <iterator> brings.
 #include <cstddef>
 #include <type_traits>
-#if __has_include(<bits/stl_iterator_base_types.h>)
-#include <bits/stl_iterator_base_types.h>  // The iterator tags, without the streams that <iterator> brings.
-#else
-#include <iterator>
-#endif
 
 #include <sycl/access.hpp>
 

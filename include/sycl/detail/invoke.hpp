@@ -124,12 +124,14 @@ struct reduction_body<Space, Kernel, std::index_sequence<Index...>, Reductions..
 
   void run(const range<dimensions>& extent, reduction_state<Reductions>&&... states) const {
     using item_type = item_for<dimensions, Kernel, typename Reductions::reducer_type...>;
-    walk_strided_range<(Reductions::fits_register && ...)>(plan, extent, [&](const id<dimensions>& index) {
+    const auto visit = [&](const id<dimensions>& index) {
       kernel(internal::make<item_type>(index, extent), states.reducer()...);
-    });
+    };
     if (__sickle_runs_in_chunks()) {
+      walk_chunk<(Reductions::fits_register && ...)>(plan, extent, visit);
       finish_reductions<lone_work_item>(plan.scratch, states...);
     } else {
+      walk_strides(extent, visit);
       finish_reductions<work_group_collectives>(plan.scratch, states...);
     }
   }

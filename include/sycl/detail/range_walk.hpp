@@ -41,10 +41,8 @@ void walk_chunk(const launch_plan& plan, const range<Dimensions>& extent, const 
   walk_rows<Independent>(extent, begin, begin + smaller(plan.chunk, size - begin), visit);
 }
 
-/// This work-item's share of a launch_kind::range.
 template <int Dimensions, typename Visit>
-void walk_range(const launch_plan& plan, const range<Dimensions>& extent, const Visit& visit) {
-  if (__sickle_runs_in_chunks()) return walk_chunk<true>(plan, extent, visit);
+void walk_own_id(const launch_plan& plan, const range<Dimensions>& extent, const Visit& visit) {
   const id<Dimensions> group = group_id<Dimensions>(), local = local_id<Dimensions>();
   const range<Dimensions> size = local_size<Dimensions>();
   id<Dimensions> index;
@@ -56,10 +54,8 @@ void walk_range(const launch_plan& plan, const range<Dimensions>& extent, const 
   if (inside) visit(index);
 }
 
-/// This work-item's share of a launch_kind::strided_range.
-template <bool Independent, int Dimensions, typename Visit>
-void walk_strided_range(const launch_plan& plan, const range<Dimensions>& extent, const Visit& visit) {
-  if (__sickle_runs_in_chunks()) return walk_chunk<Independent>(plan, extent, visit);
+template <int Dimensions, typename Visit>
+void walk_strides(const range<Dimensions>& extent, const Visit& visit) {
   const std::size_t size = extent.size();
   const std::size_t stride = __sickle_group_count(0) * __sickle_local_size(0);
   std::size_t linear = __sickle_group_id(0) * __sickle_local_size(0) + __sickle_local_id(0);
@@ -87,6 +83,16 @@ void walk_strided_range(const launch_plan& plan, const range<Dimensions>& extent
   while (linear < size) {
     visit(index);
     advance();
+  }
+}
+
+/// This work-item's share of a launch_kind::range.
+template <int Dimensions, typename Visit>
+void walk_range(const launch_plan& plan, const range<Dimensions>& extent, const Visit& visit) {
+  if (__sickle_runs_in_chunks()) {
+    walk_chunk<true>(plan, extent, visit);
+  } else {
+    walk_own_id(plan, extent, visit);
   }
 }
 
