@@ -10,13 +10,9 @@
 #include <functional>
 #endif
 
-namespace sycl {
+#include <sycl/detail/lanes.hpp>
 
-class half;
-template <typename DataT, int NumElements>
-class vec;
-template <typename DataT, std::size_t NumElements>
-class marray;
+namespace sycl {
 
 // The very same templates, so that programs may pass either spelling.
 using std::bit_and;
@@ -27,28 +23,14 @@ using std::plus;
 
 namespace detail {
 
-template <typename T>
-struct element_of {
-  using type = T;
-};
-template <typename T, int N>
-struct element_of<vec<T, N>> {
-  using type = T;
-};
-template <typename T, std::size_t N>
-struct element_of<marray<T, N>> {
-  using type = T;
-};
-
 /// The smaller or the larger, element by element; x when neither is.
 template <bool Larger, typename T>
 constexpr T extreme(const T& x, const T& y) {
-  using element = typename element_of<T>::type;
-  if constexpr (std::is_same_v<T, element>) {
+  if constexpr (!is_container<T>) {
     return (Larger ? x < y : y < x) ? y : x;
   } else {
     T result = x;
-    for (int i = 0; i < static_cast<int>(T::size()); ++i) result[i] = extreme<Larger, element>(x[i], y[i]);
+    SICKLE_FOR_LANES (i, lane_count<T>) result[i] = extreme<Larger>(x[i], y[i]);
     return result;
   }
 }
@@ -89,7 +71,7 @@ struct no_identity {};
 /// The identity of one element of T, in a type that converts to the element's.
 template <typename Operation, typename T>
 constexpr auto element_identity() {
-  using E = typename element_of<T>::type;
+  using E = typename shape<T>::element;
   constexpr bool integral = std::is_integral_v<E>, boolean = std::is_same_v<E, bool>;
   constexpr bool number = std::is_arithmetic_v<E> || std::is_same_v<E, half>;
   constexpr bool smallest = is_operation<minimum, Operation, T>, largest = is_operation<maximum, Operation, T>;
@@ -115,7 +97,7 @@ constexpr auto element_identity() {
 
 template <typename Operation, typename T, typename Found = decltype(element_identity<Operation, T>())>
 struct standard_identity {
-  static constexpr T value = T(static_cast<typename element_of<T>::type>(element_identity<Operation, T>()));
+  static constexpr T value = T(static_cast<element_t<T>>(element_identity<Operation, T>()));
 };
 template <typename Operation, typename T>
 struct standard_identity<Operation, T, no_identity> : no_identity {};
