@@ -11,4 +11,13 @@ function(sickle_add_plugin name)
   install(TARGETS ${target} LIBRARY DESTINATION lib)
 endfunction()
 
+# A plugin on a driver shaped like CUDA's: common/streams, compiled against the vendor.hpp of the calling folder.
+function(sickle_add_stream_plugin name vendor_headers)
+  set(sources plugin.cpp device.cpp memory.cpp module.cpp lane.cpp mark.cpp)
+  list(TRANSFORM sources PREPEND "${PROJECT_SOURCE_DIR}/plugins/common/streams/")
+  sickle_add_plugin(${name} SOURCES vendor.cpp ${sources})
+  target_include_directories(sycl-plugin-${name} PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
+  target_include_directories(sycl-plugin-${name} SYSTEM PRIVATE "${vendor_headers}")
+endfunction()
+
 sickle_add_subdirectories()

@@ -116,6 +116,7 @@ typedef struct sickle_device_info {
   uint32_t concurrent_lanes;      /* How many lanes can usefully run side by side. */
   uint32_t lane_depth;            /* Unfinished commands that a lane takes without blocking; 0 for no limit. */
   uint64_t pageable_upload_limit; /* Copies from pageable memory to the device never block up to this size. */
+  uint64_t max_global_size;       /* Work-items along one axis of a launch; 0 for no limit beyond those above. */
 } sickle_device_info;
 
 /* ---- Memory ---- */

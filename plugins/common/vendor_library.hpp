@@ -10,6 +10,7 @@
 #pragma once
 
 #include <initializer_list>
+#include <type_traits>
 
 namespace sickle::plugin {
 
@@ -34,10 +35,12 @@ class vendor_library {
 // Expands its argument first, since vendors' headers rename functions with macros (cuMemAlloc is cuMemAlloc_v2).
 #define SICKLE_SYMBOL_TEXT(function) #function
 
-/// Declares `member` with the type of `function`, and loads it from the struct's earlier member `library`.
+// Each of these declares a member, and loads it from the struct's earlier member `library`.
+#define SICKLE_VENDOR_SYMBOL(member, symbol, ...) \
+  std::add_pointer_t<__VA_ARGS__> member = reinterpret_cast<std::add_pointer_t<__VA_ARGS__>>(library.require(symbol));
 #define SICKLE_VENDOR_FUNCTION_AS(member, function) \
-  decltype(&::function) member = reinterpret_cast<decltype(&::function)>(library.require(SICKLE_SYMBOL_TEXT(function)));
+  SICKLE_VENDOR_SYMBOL(member, SICKLE_SYMBOL_TEXT(function), decltype(::function))
 #define SICKLE_VENDOR_FUNCTION(function) SICKLE_VENDOR_FUNCTION_AS(function, function)
-/// The same for a function that older drivers lack, where the member is null.
+/// For a function that older drivers lack, where the member is null.
 #define SICKLE_OPTIONAL_VENDOR_FUNCTION(function) \
   decltype(&::function) function = reinterpret_cast<decltype(&::function)>(library.find(SICKLE_SYMBOL_TEXT(function)));

@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "common/host_copy.hpp"
+
 namespace sickle::plugin {
 namespace {
 
@@ -12,20 +14,6 @@ constexpr uint64_t block_size = 128 << 10;
 
 uint64_t product(const uint64_t (&counts)[3]) { return counts[0] * counts[1] * counts[2]; }
 uint64_t count_blocks(uint64_t bytes) { return (bytes + block_size - 1) / block_size; }
-
-/// `begin` and `end` count the copied bytes, without the gaps between rows.
-void copy_bytes(const sickle_copy& copy, uint64_t begin, uint64_t end) {
-  const auto [width, rows, slices] = copy.extent;
-  uint64_t column = begin % width, row = begin / width % rows, slice = begin / width / rows;
-  const auto offset = [&](const uint64_t (&pitch)[2]) { return column + row * pitch[0] + slice * pitch[1]; };
-  for (uint64_t left = end - begin; left != 0; column = 0) {
-    const uint64_t length = std::min(left, width - column);
-    std::memcpy(static_cast<std::byte*>(copy.destination) + offset(copy.destination_pitch),
-                static_cast<const std::byte*>(copy.source) + offset(copy.source_pitch), length);
-    left -= length;
-    if (++row == rows) row = 0, ++slice;
-  }
-}
 
 template <typename Element>
 void fill_elements(const sickle_fill& fill, uint64_t begin, uint64_t end) {
@@ -66,7 +54,7 @@ void run_units(const command& what, uint64_t begin, uint64_t end) noexcept {
     return run_groups(launch.kernel->entry, launch.closure, launch.grid, begin, end);
   }
   const uint64_t first = begin * block_size, last = std::min(end * block_size, count_bytes(what));
-  if (what.kind == command_kind::copy) copy_bytes(static_cast<const copy_command&>(what).copy, first, last);
+  if (what.kind == command_kind::copy) copy_on_host(static_cast<const copy_command&>(what).copy, first, last);
   if (what.kind == command_kind::fill) fill_bytes(static_cast<const fill_command&>(what).fill, first, last);
 }
 

@@ -72,6 +72,7 @@ sickle_device_info device_info(sickle_device /*device*/) {
       .concurrent_lanes = host.cores,
       .lane_depth = 0,
       .pageable_upload_limit = UINT64_MAX,
+      .max_global_size = 0,
   };
 }
 

@@ -1,0 +1,120 @@
+// What the plugin's handles hold.
+#pragma once
+
+#include <atomic>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+
+#include "common/streams/backend.hpp"
+
+namespace sickle::plugin {
+
+/// Owns a handle of the driver. Errors in destroying it are dropped: they mean that it is gone already.
+template <typename Handle, auto Destroy>
+struct destroyer {
+  void operator()(Handle handle) const { static_cast<void>((vendor::api().*Destroy)(handle)); }
+};
+template <typename Handle, auto Destroy>
+using owned = std::unique_ptr<std::remove_pointer_t<Handle>, destroyer<Handle, Destroy>>;
+
+using owned_stream = owned<vendor::stream, &vendor::symbols::stream_destroy>;
+using owned_event = owned<vendor::event, &vendor::symbols::event_destroy>;
+
+owned_stream make_stream();
+
+/// An event whose time on the host's clock is known.
+struct clock_anchor {
+  std::mutex mutex;
+  owned_stream stream;
+  owned_event event;
+  uint64_t host_time = 0;
+};
+
+}  // namespace sickle::plugin
+
+struct sickle_device_t {
+  explicit sickle_device_t(int ordinal);
+
+  /// Starts the device on first use. It then stays started, as it would under the vendor's own runtime.
+  sickle::plugin::vendor::context context() {
+    if (!m_is_started.load(std::memory_order_acquire)) [[unlikely]]
+      start();
+    return m_context;
+  }
+
+  const int ordinal;
+  sickle::plugin::vendor::device_description description;
+  sickle::plugin::clock_anchor anchor;
+
+ private:
+  void start();
+
+  std::vector<sickle_code_target> m_targets;
+  std::vector<const sickle_code_target*> m_target_list;
+  std::mutex m_start_mutex;
+  std::atomic<bool> m_is_started = false;
+  sickle::plugin::vendor::context m_context{};
+};
+
+struct sickle_context_t {
+  sickle_device first_device;
+};
+
+struct sickle_kernel_t {
+  sickle::plugin::vendor::function function{};
+  int static_local_memory_size = 0;
+  std::atomic<bool> may_use_all_local_memory = false;
+};
+
+struct sickle_module_t {
+  sickle_device device = nullptr;
+  std::vector<std::byte> image;  ///< HIP may go on reading it.
+  bool was_compiled = false;
+  sickle::plugin::owned<sickle::plugin::vendor::module, &sickle::plugin::vendor::symbols::module_unload> loaded;
+  std::mutex mutex;
+  std::map<std::string, sickle_kernel_t> kernels;
+};
+
+struct sickle_lane_t {
+  sickle_device device;
+  sickle::plugin::owned_stream stream;
+};
+
+struct sickle_mark_t {
+  sickle_device device = nullptr;
+  sickle::plugin::owned_event start;  ///< Null unless the mark is timed.
+  sickle::plugin::owned_event end;
+  std::optional<sickle::plugin::time_span>
+      times;  ///< Kept, so that every query gives the same; under the anchor's mutex.
+};
+
+namespace sickle::plugin {
+
+/// Makes a device current, and then puts back whatever the program itself had made current.
+class device_scope {
+ public:
+  explicit device_scope(sickle_device device) : m_has_entered(vendor::enter(device->context(), m_previous)) {}
+  ~device_scope() {
+    if (m_has_entered) vendor::leave(m_previous);
+  }
+  device_scope(const device_scope&) = delete;
+  device_scope& operator=(const device_scope&) = delete;
+
+ private:
+  vendor::context m_previous{};
+  bool m_has_entered;
+};
+
+/// Deletes a handle with its device current, or without where the driver has shut down.
+template <typename Handle>
+void destroy_on_device(Handle* handle) {
+  std::unique_ptr<Handle> owner(handle);
+  const device_scope scope(handle->device);
+  owner.reset();
+}
+
+void prefetch(sickle_lane lane, const void* pointer, uint64_t size, sickle_mark mark);
+
+}  // namespace sickle::plugin

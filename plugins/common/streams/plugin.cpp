@@ -1,0 +1,52 @@
+// The plugin's name and extensions, and what the driver's results mean.
+#include "common/streams/handles.hpp"
+
+namespace sickle::plugin {
+namespace {
+
+constexpr sickle_prefetch_extension prefetch_table{sizeof(sickle_prefetch_extension), guarded<prefetch>};
+
+constexpr sickle_native_extension native_table{
+    .size = sizeof(sickle_native_extension),
+    .device = guarded<+[](sickle_device device, uintptr_t* native) { *native = device->ordinal; }>,
+    .context = guarded<+[](sickle_context /*context*/, sickle_device device, uintptr_t* native) {
+      *native = uintptr_t(device->context());
+    }>,
+    .lane = guarded<+[](sickle_lane lane, uintptr_t* native) { *native = uintptr_t(lane->stream.get()); }>,
+};
+
+}  // namespace
+
+const char* const name = vendor::backend_name;
+
+const void* extension(std::string_view name) noexcept {
+  if (name == SICKLE_EXTENSION_PREFETCH) return &prefetch_table;
+  if (name == SICKLE_EXTENSION_NATIVE) return &native_table;
+  return nullptr;
+}
+
+sickle_status vendor::status_of(int code) {
+  switch (code) {
+    case out_of_memory: return SICKLE_OUT_OF_MEMORY;
+    case not_supported: return SICKLE_UNSUPPORTED;
+    case invalid_value:
+    case not_found:
+    case out_of_resources: return SICKLE_INVALID_ARGUMENT;
+    case invalid_image:
+    case no_binary_for_gpu:
+    case invalid_ptx:
+    case unsupported_ptx:
+    case invalid_source:
+    case unresolved_symbol:
+    case image_init_failed: return SICKLE_INVALID_CODE;
+    case shut_down:
+    case uncorrectable_ecc:
+    case illegal_address:
+    case timed_out:
+    case context_destroyed:
+    case assertion_failed: return SICKLE_DEVICE_LOST;
+    default: return code >= first_kernel_fault && code <= last_kernel_fault ? SICKLE_DEVICE_LOST : SICKLE_FAILED;
+  }
+}
+
+}  // namespace sickle::plugin
