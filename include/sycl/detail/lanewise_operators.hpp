@@ -32,15 +32,13 @@ using target_t =
     std::enable_if_t<std::is_convertible_v<A, Reference> && std::is_same_v<plain_t<std::decay_t<A>>, Result>,
                      Reference>;
 
+/// A copy, because reading a whole vec tells the optimiser its alignment, and so allows one wide load.
 template <typename Container, typename T>
-constexpr decltype(auto) as_container(const T& operand) {
-  if constexpr (std::is_base_of_v<Container, T>) {
-    return static_cast<const Container&>(operand);
-  } else if constexpr (std::is_convertible_v<const T&, element_t<Container>>) {
+constexpr Container as_container(const T& operand) {
+  if constexpr (std::is_convertible_v<const T&, element_t<Container>>) {
     return Container(static_cast<element_t<Container>>(operand));
   } else {
-    Container converted = operand;
-    return converted;
+    return operand;
   }
 }
 
@@ -62,8 +60,8 @@ struct operand {
   template <typename A, typename B, typename Container = operands_t<Kinds, A, B>>                     \
   constexpr Result operator op(const A& a, const B& b) {                                              \
     using lane = promoted_t<element_t<Container>>;                                                    \
-    const Container& left = detail::as_container<Container>(a);                                       \
-    const Container& right = detail::as_container<Container>(b);                                      \
+    const Container left = detail::as_container<Container>(a);                                        \
+    const Container right = detail::as_container<Container>(b);                                       \
     Result result{};                                                                                  \
     SICKLE_FOR_LANES (i, lane_count<Container>)                                                       \
       result[i] = detail::to_lane<Result>(static_cast<lane>(left[i]) op static_cast<lane>(right[i])); \
@@ -83,7 +81,7 @@ struct operand {
   template <typename A, typename Container = operands_t<Kinds, A>>                                                   \
   constexpr Result operator op(const A& a) {                                                                         \
     using lane = promoted_t<element_t<Container>>;                                                                   \
-    const Container& lanes = detail::as_container<Container>(a);                                                     \
+    const Container lanes = a;                                                                                       \
     Result result{};                                                                                                 \
     SICKLE_FOR_LANES (i, lane_count<Container>) result[i] = detail::to_lane<Result>(op static_cast<lane>(lanes[i])); \
     return result;                                                                                                   \

@@ -55,6 +55,8 @@ To convert(From value) {
   } else if constexpr (std::is_same_v<To, std::byte>) {
     return static_cast<To>(detail::convert<unsigned char, Mode>(value));
   } else if constexpr (holds<From, reals> && !holds<To, reals>) {
+    // The cast itself truncates.
+    if constexpr (Mode == rounding_mode::rtz && !holds<To, bools>) return static_cast<To>(widened_t<From>(value));
     return static_cast<To>(detail::round_to_whole<Mode>(widened_t<From>(value)));
   } else if constexpr (!holds<To, reals> || Mode == rounding_mode::automatic || Mode == rounding_mode::rte ||
                        std::numeric_limits<From>::digits <= std::numeric_limits<To>::digits) {

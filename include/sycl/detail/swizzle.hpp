@@ -89,8 +89,9 @@ class vec_interface : public operand<vec<T, N>, Target>,
 
   template <typename ConvertT, rounding_mode RoundingMode = rounding_mode::automatic>
   vec<ConvertT, N> convert() const {
+    const vec<T, N> value = self();
     vec<ConvertT, N> result{};
-    SICKLE_FOR_LANES (i, N) result[i] = detail::convert<ConvertT, RoundingMode>(self()[i]);
+    SICKLE_FOR_LANES (i, N) result[i] = detail::convert<ConvertT, RoundingMode>(value[i]);
     return result;
   }
 

@@ -49,8 +49,10 @@ T dot(const marray<T, N>& p, const marray<T, N>& q) {
 template <typename T>
 T rescaling(T squares) {
   using limits = std::numeric_limits<T>;
-  constexpr T large = std::is_same_v<T, float> ? T(0x1p100) : T(0x1p600);
-  return squares > limits::max() ? 1 / large : squares < limits::min() / limits::epsilon() ? large : 1;
+  // Scaling down goes no further than four squares need, so that small elements keep their digits.
+  constexpr T down = std::is_same_v<T, float> ? T(0x1p-65) : T(0x1p-513);
+  constexpr T up = std::is_same_v<T, float> ? T(0x1p100) : T(0x1p600);
+  return squares > limits::max() ? down : squares < limits::min() / limits::epsilon() ? up : 1;
 }
 
 template <typename T, std::size_t N>
