@@ -7,7 +7,7 @@ foreach(header IN LISTS headers)
   add_custom_command(
     OUTPUT "${SICKLE_INCLUDE_DIR}/${header}"
     COMMAND "${CMAKE_COMMAND}" -E copy "${CMAKE_CURRENT_SOURCE_DIR}/${header}" "${SICKLE_INCLUDE_DIR}/${header}"
-    DEPENDS "${header}"
+    DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/${header}"
     COMMENT "Copying ${header}"
     VERBATIM)
 endforeach()

@@ -1,0 +1,77 @@
+// What the AST knows about a module's functions and variables, and the IR does not.
+#pragma once
+
+#include <portable-ir/format.hpp>
+
+#include <llvm/ADT/DenseMap.h>
+
+#include <string>
+#include <vector>
+
+namespace clang {
+class CompilerInstance;
+class Decl;
+}  // namespace clang
+
+namespace sickle {
+
+/// What kernel attributes ask for.
+struct requirements {
+  std::vector<uint32_t> local_size;  ///< Axis 0 first.
+  uint32_t sub_group_size = 0;
+  uint64_t aspects = 0;
+
+  /// A caller's own sizes win over its callees'.
+  void inherit(const requirements& callee) {
+    if (local_size.empty()) local_size = callee.local_size;
+    if (sub_group_size == 0) sub_group_size = callee.sub_group_size;
+    aspects |= callee.aspects;
+  }
+};
+
+struct kernel {
+  llvm::GlobalVariable* record = nullptr;  ///< In the host module, like the entry.
+  llvm::Function* entry = nullptr;
+  std::string name;
+  std::string symbol;
+  std::vector<uint32_t> pointer_offsets;
+  bool has_mutable_closure = false;
+  kernel_properties properties;
+  requirements required;
+};
+
+enum class variable_kind { constant, writable, dynamically_initialized, per_thread, undefined };
+
+/// A place in a function of the host module.
+struct frame {
+  const llvm::Function* function;
+  unsigned line;
+  unsigned column;
+};
+
+class source {
+ public:
+  /// Takes clang's links to the AST out of the module.
+  source(clang::CompilerInstance& compiler, llvm::Module& module);
+
+  std::vector<kernel> kernels() const;
+
+  std::string name_of(const llvm::GlobalValue& value) const;
+  variable_kind kind_of(const llvm::GlobalVariable& variable) const;
+  requirements requirements_of(const llvm::Function& function) const;
+  bool is_in_standard_library(const llvm::Function& function) const;
+  /// By the user's wish; -O0 puts the same attribute on everything.
+  bool is_never_inlined(const llvm::Function& function) const;
+
+  /// An error at the user's line nearest to the fault, which is the first frame.
+  void report(const std::string& problem, llvm::ArrayRef<frame> call_chain) const;
+  void report(const std::string& problem) const;
+  bool has_errors() const;
+
+ private:
+  clang::CompilerInstance& compiler_;
+  llvm::Module& module_;
+  llvm::DenseMap<const llvm::GlobalValue*, const clang::Decl*> declarations_;
+};
+
+}  // namespace sickle

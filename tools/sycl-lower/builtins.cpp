@@ -1,0 +1,192 @@
+// The part of lowering built-ins that is the same on every target.
+#include "builtins.hpp"
+
+#include <sycl/detail/host_abi.h>
+
+#include <llvm/Transforms/Utils/Local.h>
+
+using namespace llvm;
+
+namespace sickle {
+namespace {
+
+/// In the order of builtin_order and builtin_operation.
+constexpr AtomicOrdering orderings[] = {AtomicOrdering::Monotonic, AtomicOrdering::Acquire, AtomicOrdering::Release,
+                                        AtomicOrdering::AcquireRelease, AtomicOrdering::SequentiallyConsistent};
+constexpr AtomicRMWInst::BinOp operations[] = {AtomicRMWInst::Xchg, AtomicRMWInst::Add, AtomicRMWInst::And,
+                                               AtomicRMWInst::Or,   AtomicRMWInst::Xor, AtomicRMWInst::UMin,
+                                               AtomicRMWInst::UMax, AtomicRMWInst::Min, AtomicRMWInst::Max};
+
+/// The strongest order and the widest scope have the same number.
+unsigned constant_or_strongest(Value* value) {
+  constexpr auto strongest = unsigned(memory_scope::system);
+  const auto* constant = dyn_cast<ConstantInt>(value);
+  return constant ? constant->getLimitedValue(strongest) : strongest;
+}
+
+AtomicRMWInst::BinOp operation_of(const CallInst& call) {
+  const auto* number = dyn_cast<ConstantInt>(call.getArgOperand(1));
+  if (!number || number->uge(std::size(operations))) fail("an atomic operation is not a known constant");
+  const AtomicRMWInst::BinOp operation = operations[number->getZExtValue()];
+  if (!call.getType()->isFloatingPointTy() || operation == AtomicRMWInst::Xchg) return operation;
+  if (operation == AtomicRMWInst::Add) return AtomicRMWInst::FAdd;
+  return operation == AtomicRMWInst::UMin || operation == AtomicRMWInst::Min ? AtomicRMWInst::FMin
+                                                                             : AtomicRMWInst::FMax;
+}
+
+}  // namespace
+
+void builtin_lowering::run() {
+  for (CallInst* call : instructions_of<CallInst>(kernel)) {
+    const auto kind = builtin_called_by(*call);
+    if (!kind) continue;
+    builder.SetInsertPoint(call);
+    replace_and_erase(*call, lower(*kind, *call));
+  }
+}
+
+Value* builtin_lowering::lower(builtin kind, CallInst& call) {
+  switch (kind) {
+    case builtin::local_id:
+    case builtin::local_size:
+    case builtin::group_id:
+    case builtin::group_count: return on_axis(kind, call.getArgOperand(0), call.getType());
+    case builtin::sub_group_max_size: return sub_group_max_size();
+    case builtin::sub_group_id: return sub_group_id();
+    case builtin::sub_group_lane: return sub_group_lane();
+    case builtin::local_memory:
+    case builtin::group_scratch: return builder.CreateAddrSpaceCast(group_memory(kind), call.getType());
+    case builtin::group_barrier: barrier(memory_scope::work_group); return nullptr;
+    case builtin::sub_group_barrier: barrier(memory_scope::sub_group); return nullptr;
+    case builtin::shuffle: {
+      Value *value = call.getArgOperand(0), *lane = call.getArgOperand(1);
+      if (value->getType()->isIntegerTy(32) || shuffles_64_bits()) return shuffle(value, lane);
+      const auto half = [&](Value* bits) {
+        return builder.CreateZExt(shuffle(builder.CreateTrunc(bits, builder.getInt32Ty()), lane), value->getType());
+      };
+      Value* low = half(value);
+      return builder.CreateOr(low, builder.CreateShl(half(builder.CreateLShr(value, 32)), 32));
+    }
+    case builtin::ballot:
+      return builder.CreateZExt(ballot(builder.CreateIsNotNull(call.getArgOperand(0))), call.getType());
+    case builtin::trap:
+    case builtin::on_device:
+    case builtin::runs_in_chunks: fail(call.getCalledFunction()->getName() + " is left in the portable IR");
+    case builtin::independent_iteration: return nullptr;
+    default: return lower_atomic(kind, call);
+  }
+}
+
+Value* builtin_lowering::on_axis(builtin kind, Value* axis, Type* type) {
+  const auto along = [&](unsigned known) {
+    return builder.CreateZExtOrTrunc(kind == builtin::local_size ? local_size(known) : geometry(kind, known), type);
+  };
+  if (const auto* constant = dyn_cast<ConstantInt>(axis)) return along(constant->getLimitedValue(2));
+  Value* result = along(2);
+  for (const unsigned known : {1, 0})
+    result = builder.CreateSelect(builder.CreateICmpEQ(axis, builder.getInt32(known)), along(known), result);
+  return result;
+}
+
+Value* builtin_lowering::lower_atomic(builtin kind, CallInst& call) {
+  const unsigned count = call.arg_size();
+  AtomicOrdering ordering = orderings[constant_or_strongest(call.getArgOperand(count - 2))];
+  const auto scope = memory_scope(constant_or_strongest(call.getArgOperand(count - 1)));
+  // An atomic of the narrowest scopes on shared data is a common slip that other implementations forgive.
+  const SyncScope::ID id = scope_id(kind == builtin::fence ? scope : std::max(scope, memory_scope::work_group));
+  Value* address = call.getArgOperand(0);
+  const auto alignment = [](Value* value) { return Align(value->getType()->getScalarSizeInBits() / 8); };
+  const auto keep_only = [&](AtomicOrdering half) {
+    if (ordering == AtomicOrdering::SequentiallyConsistent) return ordering;
+    return isAtLeastOrStrongerThan(ordering, half) ? half : AtomicOrdering::Monotonic;
+  };
+
+  Instruction* atomic = nullptr;
+  if (kind == builtin::fence) {
+    if (ordering == AtomicOrdering::Monotonic || scope == memory_scope::work_item) return nullptr;
+    atomic = builder.CreateFence(ordering, id);
+  } else if (kind == builtin::atomic_load) {
+    LoadInst* load = builder.CreateAlignedLoad(call.getType(), address, alignment(&call));
+    load->setAtomic(keep_only(AtomicOrdering::Acquire), id);
+    atomic = load;
+  } else if (kind == builtin::atomic_store) {
+    StoreInst* store = builder.CreateAlignedStore(call.getArgOperand(1), address, alignment(call.getArgOperand(1)));
+    store->setAtomic(keep_only(AtomicOrdering::Release), id);
+    atomic = store;
+  } else if (kind == builtin::atomic_cas) {
+    atomic = builder.CreateAtomicCmpXchg(address, call.getArgOperand(1), call.getArgOperand(2), alignment(&call),
+                                         ordering, keep_only(AtomicOrdering::Acquire), id);
+  } else {
+    atomic =
+        builder.CreateAtomicRMW(operation_of(call), address, call.getArgOperand(2), alignment(&call), ordering, id);
+  }
+  if (!call.use_empty())
+    call.replaceAllUsesWith(kind == builtin::atomic_cas ? builder.CreateExtractValue(atomic, 0) : atomic);
+  builder.SetInsertPoint(atomic);
+  adjust_atomic(*atomic);
+  return nullptr;
+}
+
+Value* builtin_lowering::local_size(unsigned axis) {
+  if (properties.local_size[axis] != 0) return builder.getInt32(properties.local_size[axis]);
+  return builder.CreateZExtOrTrunc(geometry(builtin::local_size, axis), builder.getInt32Ty());
+}
+
+Value* builtin_lowering::linear_id() {
+  const auto id = [&](unsigned axis) {
+    return builder.CreateZExtOrTrunc(geometry(builtin::local_id, axis), builder.getInt32Ty());
+  };
+  Value* linear = id(2);
+  for (const unsigned axis : {1, 0}) {
+    Value* start = builder.CreateNUWMul(linear, local_size(axis));
+    linear = builder.CreateNUWAdd(start, id(axis));
+  }
+  return linear;
+}
+
+Value* builtin_lowering::sub_group_id() {
+  Value* id = linear_id();
+  return builder.CreateUDiv(id, sub_group_max_size());
+}
+
+Value* builtin_lowering::sub_group_lane() {
+  Value* id = linear_id();
+  // Sizes are powers of two.
+  return builder.CreateAnd(id, builder.CreateSub(sub_group_max_size(), builder.getInt32(1)));
+}
+
+SyncScope::ID builtin_lowering::scope_id(memory_scope scope) const {
+  return kernel.getContext().getOrInsertSyncScopeID(scope_name(scope));
+}
+
+void specialize(Module& module, bool runs_in_chunks) {
+  for (CallInst* call : calls_of(module.getFunction("__sickle_runs_in_chunks")))
+    replace_and_erase(*call, ConstantInt::getBool(module.getContext(), runs_in_chunks));
+  for (CallInst* call : calls_of(module.getFunction("__sickle_trap")))
+    call->setCalledFunction(Intrinsic::getOrInsertDeclaration(&module, Intrinsic::trap));
+  for (Function& function : module) {
+    if (function.isDeclaration()) continue;
+    for (BasicBlock& block : function) SimplifyInstructionsInBlock(&block);
+    removeUnreachableBlocks(function);
+  }
+}
+
+unsigned group_memory_parameters(const Function& kernel) {
+  if (calls_builtin(kernel, [](builtin kind) { return kind == builtin::group_scratch; })) return 2;
+  return calls_builtin(kernel, [](builtin kind) { return kind == builtin::local_memory; }) ? 1 : 0;
+}
+
+GlobalVariable* group_memory_variable(Module& module, builtin kind) {
+  constexpr unsigned shared_address_space = 3;
+  const bool is_scratch = kind == builtin::group_scratch;
+  const StringRef name = is_scratch ? "sickle_group_scratch" : "sickle_local_memory";
+  if (GlobalVariable* known = module.getNamedGlobal(name)) return known;
+  Type* type = ArrayType::get(Type::getInt8Ty(module.getContext()), is_scratch ? SICKLE_GROUP_SCRATCH_SIZE : 0);
+  auto* variable = new GlobalVariable(
+      module, type, false, is_scratch ? GlobalValue::InternalLinkage : GlobalValue::ExternalLinkage,
+      is_scratch ? PoisonValue::get(type) : nullptr, name, nullptr, GlobalValue::NotThreadLocal, shared_address_space);
+  variable->setAlignment(Align(group_memory_alignment));
+  return variable;
+}
+
+}  // namespace sickle

@@ -1,0 +1,65 @@
+// Replaces calls of the device built-ins, asking the target only for what differs among targets.
+#pragma once
+
+#include "lowering.hpp"
+
+#include <llvm/IR/IRBuilder.h>
+
+namespace sickle {
+
+/// Numbered as in <sycl/detail/builtins.hpp>.
+enum class memory_scope { work_item, sub_group, work_group, device, system };
+
+/// One for each kernel. Its functions add code where `builder` stands.
+class builtin_lowering {
+ public:
+  explicit builtin_lowering(llvm::Function& kernel, const kernel_properties& properties)
+      : kernel(kernel), properties(properties), builder(kernel.getContext()) {}
+  virtual ~builtin_lowering() = default;
+
+  void run();
+
+ protected:
+  /// local_id, local_size, group_id or group_count, as an integer of any width.
+  virtual llvm::Value* geometry(builtin kind, unsigned axis) = 0;
+  virtual llvm::Value* sub_group_max_size() = 0;
+  virtual llvm::Value* sub_group_id();
+  virtual llvm::Value* sub_group_lane();
+  /// local_memory or group_scratch, in any address space.
+  virtual llvm::Value* group_memory(builtin kind) = 0;
+  virtual void barrier(memory_scope scope) = 0;
+  /// Of 32 bits, unless shuffles_64_bits().
+  virtual llvm::Value* shuffle(llvm::Value* value, llvm::Value* lane) = 0;
+  virtual bool shuffles_64_bits() const { return false; }
+  virtual llvm::Value* ballot(llvm::Value* predicate) = 0;
+  /// LLVM's name for it on this target.
+  virtual llvm::StringRef scope_name(memory_scope scope) const = 0;
+  /// May replace an atomic instruction or fence that was just made.
+  virtual void adjust_atomic(llvm::Instruction& /*atomic*/) {}
+
+  llvm::Value* local_size(unsigned axis);
+  llvm::Value* linear_id();
+  llvm::SyncScope::ID scope_id(memory_scope scope) const;
+
+  llvm::Function& kernel;
+  const kernel_properties properties;
+  llvm::IRBuilder<> builder;
+
+ private:
+  llvm::Value* lower(builtin kind, llvm::CallInst& call);
+  llvm::Value* on_axis(builtin kind, llvm::Value* axis, llvm::Type* type);
+  llvm::Value* lower_atomic(builtin kind, llvm::CallInst& call);
+};
+
+/// The first step on every target: lowers traps, fixes __sickle_runs_in_chunks(), and drops what that rules out.
+void specialize(llvm::Module& module, bool runs_in_chunks);
+
+/// For a driver that passes local memory and then group scratch as arguments: how many of the two the kernel takes.
+unsigned group_memory_parameters(const llvm::Function& kernel);
+
+/// Local memory in the address space that NVPTX and AMDGPU share for it.
+llvm::GlobalVariable* group_memory_variable(llvm::Module& module, builtin kind);
+
+inline constexpr unsigned group_memory_alignment = 128;
+
+}  // namespace sickle

@@ -1,0 +1,217 @@
+// Lowers to PTX, for CUDA and for NVIDIA's OpenCL.
+#include "builtins.hpp"
+#include "device_math.hpp"
+
+#include <portable-ir/embed.hpp>
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/IR/InlineAsm.h>
+#include <llvm/IR/IntrinsicsNVPTX.h>
+#include <llvm/Support/TargetSelect.h>
+
+#include <map>
+
+using namespace llvm;
+
+SICKLE_EMBED(libdevice, SICKLE_LIBDEVICE)
+
+namespace sickle {
+namespace {
+
+constexpr unsigned warp_size = 32;
+constexpr unsigned shared_address_space = 3;
+
+struct architecture {
+  unsigned number;
+  unsigned
+      ptx_version;  ///< The first that has it, and the instructions that we use; older drivers take older versions.
+};
+
+constexpr architecture architectures[] = {{50, 63},  {52, 63},  {53, 63},  {60, 63},  {61, 63},  {62, 63}, {70, 63},
+                                          {72, 63},  {75, 63},  {80, 70},  {86, 71},  {87, 74},  {89, 78}, {90, 78},
+                                          {100, 86}, {101, 86}, {103, 88}, {110, 90}, {120, 87}, {121, 88}};
+
+/// PTX runs on later chips too, so one that we do not know gets the newest before it.
+architecture architecture_named(StringRef name) {
+  unsigned number = architectures[0].number;
+  StringRef rest = name;
+  const bool is_valid = name.empty() || (rest.consume_front("sm_") && !rest.consumeInteger(10, number) &&
+                                         (rest.empty() || rest == "a" || rest == "f"));
+  if (!is_valid || number < architectures[0].number)
+    fail("there is no NVIDIA architecture \"" + name + "\". Name one from sm_50 on, such as sm_90.");
+  return *find_if(reverse(architectures), [&](architecture known) { return known.number <= number; });
+}
+
+class cuda_kernel final : public builtin_lowering {
+ public:
+  cuda_kernel(Function& entry, const kernel_properties& properties, architecture chip)
+      : builtin_lowering(entry, properties), chip_(chip) {}
+
+ private:
+  Value* special_register(const Twine& name) {
+    return builder.CreateIntrinsic(Intrinsic::lookupIntrinsicID(("llvm.nvvm.read.ptx.sreg." + name).str()), {});
+  }
+
+  /// Lanes that a partial warp lacks count as having exited, and a mask may name those.
+  Value* whole_warp() { return builder.getInt32(~0U); }
+
+  Value* geometry(builtin kind, unsigned axis) override {
+    constexpr const char* names[] = {"tid.", "ntid.", "ctaid.", "nctaid."};
+    return special_register(names[int(kind) - int(builtin::local_id)] + Twine("xyz"[axis]));
+  }
+
+  Value* sub_group_max_size() override { return builder.getInt32(warp_size); }
+  Value* sub_group_lane() override { return special_register("laneid"); }
+
+  Value* group_memory(builtin kind) override {
+    if (kernel.arg_size() > 1) return kernel.getArg(kind == builtin::local_memory ? 1 : 2);
+    return group_memory_variable(*kernel.getParent(), kind);
+  }
+
+  void barrier(memory_scope scope) override {
+    if (scope == memory_scope::work_group)
+      builder.CreateIntrinsic(Intrinsic::nvvm_barrier_cta_sync_aligned_all, {builder.getInt32(0)});
+    else
+      builder.CreateIntrinsic(Intrinsic::nvvm_bar_warp_sync, {whole_warp()});
+  }
+
+  Value* shuffle(Value* value, Value* lane) override {
+    return builder.CreateIntrinsic(Intrinsic::nvvm_shfl_sync_idx_i32,
+                                   {whole_warp(), value, lane, builder.getInt32(warp_size - 1)});
+  }
+
+  Value* ballot(Value* predicate) override {
+    return builder.CreateIntrinsic(Intrinsic::nvvm_vote_ballot_sync, {whole_warp(), predicate});
+  }
+
+  StringRef scope_name(memory_scope scope) const override {
+    return scope <= memory_scope::work_group ? "block" : scope == memory_scope::device ? "device" : "";
+  }
+
+  /// LLVM's back end writes every read-modify-write as relaxed and of device scope, whatever the IR says.
+  void adjust_atomic(Instruction& atomic) override {
+    auto* update = dyn_cast<AtomicRMWInst>(&atomic);
+    if (!update) return;
+    const AtomicOrdering ordering = update->getOrdering();
+    const SyncScope::ID scope = update->getSyncScopeID();
+    update->setOrdering(AtomicOrdering::Monotonic);
+    if (isReleaseOrStronger(ordering)) builder.CreateFence(ordering, scope);
+    builder.SetInsertPoint(update->getNextNode());
+    if (isAcquireOrStronger(ordering)) builder.CreateFence(AtomicOrdering::AcquireRelease, scope);
+    if (scope == SyncScope::System && chip_.number >= 60) widen_to_system(*update);
+  }
+
+  void widen_to_system(AtomicRMWInst& update) {
+    static const std::map<AtomicRMWInst::BinOp, std::string> operations = {
+        {AtomicRMWInst::Xchg, "exch.b"}, {AtomicRMWInst::Add, "add.u"},  {AtomicRMWInst::FAdd, "add.f"},
+        {AtomicRMWInst::And, "and.b"},   {AtomicRMWInst::Or, "or.b"},    {AtomicRMWInst::Xor, "xor.b"},
+        {AtomicRMWInst::UMin, "min.u"},  {AtomicRMWInst::UMax, "max.u"}, {AtomicRMWInst::Min, "min.s"},
+        {AtomicRMWInst::Max, "max.s"}};
+    // The rest become compare-and-swap loops, which keep their scope.
+    const auto operation = operations.find(update.getOperation());
+    if (operation == operations.end()) return;
+    const SmallVector<Value*> operands(update.operand_values());
+    const unsigned bits = update.getType()->getScalarSizeInBits();
+    builder.SetInsertPoint(&update);
+    InlineAsm* instruction = InlineAsm::get(signature_of(update.getType(), operands),
+                                            "atom.sys." + operation->second + utostr(bits) + " $0, [$1], $2;",
+                                            bits == 64 ? "=l,l,l,~{memory}" : "=r,l,r,~{memory}", true);
+    replace_and_erase(update, builder.CreateCall(instruction, operands));
+  }
+
+  architecture chip_;
+};
+
+void make_entry(Function& portable, architecture chip, bool is_for_opencl) {
+  const kernel_properties properties = kernel_properties::of(portable);
+  LLVMContext& context = portable.getContext();
+  Type* closure = closure_type(portable);
+  SmallVector<Type*> parameters(1 + (is_for_opencl ? group_memory_parameters(portable) : 0),
+                                PointerType::get(context, shared_address_space));
+  parameters[0] = PointerType::get(context, 0);
+  Function& entry = change_signature(portable, parameters, [](Function& entry) { return entry.getArg(0); });
+  entry.setCallingConv(CallingConv::PTX_Kernel);
+  entry.addParamAttr(0, Attribute::getWithByValType(context, closure));
+  entry.addParamAttr(0, Attribute::ReadOnly);
+  for (Argument& parameter : entry.args())
+    parameter.addAttr(Attribute::getWithAlignment(
+        context, Align(parameter.getArgNo() == 0 ? properties.closure_alignment : group_memory_alignment)));
+
+  const auto [x, y, z] = properties.local_size;
+  if (x != 0 && x <= 1024 && y <= 1024 && z <= 64 && x * y * z <= 1024)
+    entry.addFnAttr("nvvm.maxntid", utostr(x * y * z));
+  cuda_kernel(entry, properties, chip).run();
+}
+
+/// CUDA's printf takes its arguments packed in memory, each at its natural alignment.
+void map_printf(Module& module) {
+  for (CallInst* call : calls_of(module.getFunction("printf"))) {
+    IRBuilder<> builder(call);
+    const SmallVector<Value*> values(drop_begin(call->args()));
+    auto* layout =
+        StructType::get(module.getContext(), map_to_vector(values, [](Value* value) { return value->getType(); }));
+    Value* packed = ConstantPointerNull::get(builder.getPtrTy());
+    if (!values.empty()) packed = add_variable(*call->getFunction(), layout);
+    for (const auto [index, value] : enumerate(values))
+      builder.CreateStore(value, builder.CreateStructGEP(layout, packed, index));
+    replace_and_erase(*call, call_function(builder, "vprintf", call->getType(), {call->getArgOperand(0), packed}));
+  }
+}
+
+void map_assert(Module& module) {
+  for (CallInst* call : calls_of(module.getFunction("__assert_fail"))) {
+    IRBuilder<> builder(call);
+    SmallVector<Value*> arguments(call->args());
+    arguments.push_back(builder.getInt64(sizeof(char)));
+    replace_and_erase(*call, call_function(builder, "__assertfail", builder.getVoidTy(), arguments));
+  }
+}
+
+std::string libdevice_symbol(const math_call& call) {
+  StringRef name = call.name;
+  const bool is_native = name.consume_front("native_");
+  const bool has_fast_form =
+      !call.is_double && is_contained({"cos", "exp", "exp10", "log", "log10", "log2", "sin", "tan"}, name);
+  if (has_fast_form && (is_native || call.may_approximate)) return "__nv_fast_" + name.str() + "f";
+  if (call.has_fallback && !is_contained({"cospi", "sinpi", "rsqrt", "exp2"}, name)) return {};
+  return "__nv_" + name.str() + (call.is_double ? "" : "f");
+}
+
+/// Whether the closure is only ever read in place. Otherwise it needs an address, or a copy on the stack.
+bool is_only_loaded(const Value& address) {
+  return all_of(address.users(), [](const User* user) {
+    return isa<LoadInst>(user) || (isa<GetElementPtrInst, AddrSpaceCastInst>(user) && is_only_loaded(*user));
+  });
+}
+
+}  // namespace
+
+std::string lower_to_ptx(Module& module, const request& request) {
+  const architecture chip = architecture_named(request.architecture);
+  const auto machine_for = [&](unsigned ptx_version) {
+    return machine(module, "nvptx64-nvidia-cuda", "sm_" + utostr(chip.number), "+ptx" + utostr(ptx_version));
+  };
+  SICKLE_START_BACK_END(NVPTX);
+  const machine target = machine_for(chip.ptx_version);
+
+  specialize(module, false);
+  for (Function* kernel : kernels_of(module)) make_entry(*kernel, chip, request.options.contains("opencl"));
+  map_printf(module);
+  map_assert(module);
+  map_math(module, target, libdevice_symbol);
+  if (any_of(module, [](const Function& function) { return function.getName().starts_with("__nv_"); }))
+    target.link(libdevice());
+  target.optimize("default<O3>");
+
+  unsigned ptx_version = chip.ptx_version;
+  for (Function* kernel : kernels_of(module)) {
+    if (chip.number < 70) break;
+    if (kernel_properties::of(*kernel).closure_size > 4096) ptx_version = std::max(ptx_version, 81U);
+    if (is_only_loaded(*kernel->getArg(0))) continue;
+    kernel->addParamAttr(0, Attribute::get(module.getContext(), "nvvm.grid_constant"));
+    ptx_version = std::max(ptx_version, 77U);
+  }
+  return machine_for(ptx_version).emit(machine::output::text);
+}
+
+}  // namespace sickle
