@@ -1,1 +1,23 @@
-# libsycl.
+# libsycl. Its objects are a library of their own, so that tests can reach what it does not export.
+find_package(Boost 1.74 REQUIRED)
+find_package(spdlog REQUIRED)
+find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
+add_library(sickle_runtime OBJECT ${sources})
+target_include_directories(sickle_runtime PUBLIC "${PROJECT_SOURCE_DIR}")
+# spdlog, fmt and xxHash are compiled in from their headers: a machine that runs SYCL programs needs none of them.
+target_include_directories(sickle_runtime SYSTEM PUBLIC
+  "${XXHASH_INCLUDE_DIR}" "$<TARGET_PROPERTY:spdlog::spdlog_header_only,INTERFACE_INCLUDE_DIRECTORIES>")
+target_compile_definitions(sickle_runtime PRIVATE SICKLE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(sickle_runtime PUBLIC sickle_headers Boost::headers Threads::Threads ${CMAKE_DL_LIBS})
+
+add_library(sycl SHARED)
+target_link_libraries(sycl PUBLIC sickle_headers PRIVATE sickle_runtime)
+# Worker threads and exit handlers outlive any dlclose, so the library stays loaded.
+target_link_options(sycl PRIVATE
+  "LINKER:-z,defs,-z,nodelete,-Bsymbolic-functions,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
+set_target_properties(sycl PROPERTIES
+  VERSION ${PROJECT_VERSION}
+  SOVERSION ${PROJECT_VERSION_MAJOR}
+  LINK_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")

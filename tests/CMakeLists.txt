@@ -16,4 +16,6 @@ function(sickle_add_test name)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${SICKLE_TEST_ENVIRONMENT}" TIMEOUT 600)
 endfunction()
 
+include(devices.cmake)
+
 sickle_add_subdirectories()

@@ -15,11 +15,6 @@ template <typename Name, typename Kernel>
 using kernel_name = std::conditional_t<std::is_void_v<Name>, Kernel, Name>;
 
 template <int Dimensions>
-constexpr void to_axes(std::size_t (&axes)[3], const range<Dimensions>& extent) {
-  for (int axis = 0; axis < 3; ++axis) axes[axis] = axis < Dimensions ? extent[Dimensions - 1 - axis] : 1;
-}
-
-template <int Dimensions>
 constexpr launch_request request_for(const range<Dimensions>& extent, std::size_t scratch_per_group = 0) {
   const launch_kind kind = scratch_per_group == 0 ? launch_kind::range : launch_kind::strided_range;
   launch_request request{kind, Dimensions, {}, {1, 1, 1}, scratch_per_group, {}};

@@ -5,6 +5,13 @@
 
 namespace sycl::detail {
 
+/// Orders an id or a range as the runtime does.
+template <typename Index>
+constexpr void to_axes(std::size_t (&axes)[3], const Index& index, std::size_t unused = 1) {
+  for (int axis = 0; axis < 3; ++axis)
+    axes[axis] = axis < Index::dimensions ? index[Index::dimensions - 1 - axis] : unused;
+}
+
 enum class launch_kind {
   /// Groups of `local` work-items, `global` in all. Also a single task, as one group of one.
   nd_range,

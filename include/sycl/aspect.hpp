@@ -1,0 +1,33 @@
+// sycl::aspect: the optional features of a device.
+#pragma once
+
+#include <type_traits>
+
+#define SICKLE_ASPECTS(X)                                                                                         \
+  X(cpu)                                                                                                          \
+  X(gpu)                                                                                                          \
+  X(accelerator) X(custom) X(emulated) X(host_debuggable) X(fp16) X(fp64) X(atomic64) X(image) X(online_compiler) \
+      X(online_linker) X(queue_profiling) X(usm_device_allocations) X(usm_host_allocations)                       \
+          X(usm_atomic_host_allocations) X(usm_shared_allocations) X(usm_atomic_shared_allocations)               \
+              X(usm_system_allocations)
+
+namespace sycl {
+
+enum class aspect {
+#define SICKLE_ENUMERATOR(name) name,
+  SICKLE_ASPECTS(SICKLE_ENUMERATOR)
+#undef SICKLE_ENUMERATOR
+};
+
+// Plugins are found at run time, so a program may meet any kind of device.
+template <aspect Aspect>
+struct any_device_has : std::true_type {};
+template <aspect Aspect>
+struct all_devices_have : std::false_type {};
+
+template <aspect Aspect>
+inline constexpr bool any_device_has_v = any_device_has<Aspect>::value;
+template <aspect Aspect>
+inline constexpr bool all_devices_have_v = all_devices_have<Aspect>::value;
+
+}  // namespace sycl

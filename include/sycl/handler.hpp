@@ -1,0 +1,232 @@
+// sycl::handler: collects one command, with what it needs and what it waits for.
+#pragma once
+
+#include <new>
+
+#include <sycl/accessor.hpp>
+#include <sycl/detail/invoke.hpp>
+#include <sycl/detail/kernel_record.hpp>
+#include <sycl/detail/launch.hpp>
+#include <sycl/event.hpp>
+#include <sycl/interop.hpp>
+
+namespace sycl {
+namespace detail {
+
+/// How to keep a closure whose type libsycl does not know.
+struct closure_type {
+  std::size_t size;
+  std::size_t alignment;
+  void (*construct)(void* storage, void* maker);
+  void (*destroy)(void* closure);  ///< Null if that would do nothing.
+};
+
+/// A `Maker` returns the closure by value, which builds it in its storage.
+template <typename Closure, typename Maker>
+inline constexpr closure_type closure_type_of{
+    sizeof(Closure), alignof(Closure),
+    [](void* storage, void* maker) { ::new (storage) Closure((*static_cast<Maker*>(maker))()); },
+    std::is_trivially_destructible_v<Closure> ? nullptr
+                                              : +[](void* closure) { static_cast<Closure*>(closure)->~Closure(); }};
+
+/// One side of a copy: a box of bytes in a larger array. Axis 0 varies fastest, and counts bytes.
+struct memory_box {
+  const void* first;
+  std::size_t extent[3];
+  std::size_t pitch[2];
+  bool in_buffer;
+};
+
+/// Turns `parallel_for(64, ...)` and `parallel_for({8, 8}, ...)` into ranges.
+#define SICKLE_FOR_EACH_INDEX_SPACE(X) X(range<1>) X(range<2>) X(range<3>)
+
+template <typename T, int Rank>
+struct fill_box {
+  T* first;
+  range<Rank> array;
+  T value;
+
+  void operator()(id<Rank> index) const {
+    __builtin_memcpy(static_cast<void*>(first + linearize(index, array)), &value, sizeof(T));
+  }
+};
+
+}  // namespace detail
+
+#define SICKLE_ACCESSOR_PARAMETERS(p) \
+  typename p##T, int p##Dimensions, access_mode p##Mode, target p##Target, access::placeholder p##Placeholder
+#define SICKLE_ACCESSOR(p) accessor<p##T, p##Dimensions, p##Mode, p##Target, p##Placeholder>
+
+class SICKLE_API handler {
+ public:
+  handler(const handler&) = delete;
+  handler& operator=(const handler&) = delete;
+
+  template <SICKLE_ACCESSOR_PARAMETERS(A)>
+  void require(const SICKLE_ACCESSOR(A) & needed) {
+    const auto& window = detail::state_access::of(needed);
+    detail::require(*this, window.request, window.array_bytes());
+  }
+  void depends_on(const event& dependency);
+  void depends_on(const std::vector<event>& dependencies);
+
+  template <typename Name = void, typename Kernel>
+  void single_task(const Kernel& kernel) {
+    forbid_local_memory();
+    detail::invoke_single_task<Name>(*this, kernel);
+  }
+
+#define SICKLE_PARALLEL_FOR(Range)                                                 \
+  template <typename Name = void, typename... Rest>                                \
+  void parallel_for(Range extent, Rest&&... rest) {                                \
+    detail::invoke_parallel_for<Name>(*this, extent, std::forward<Rest>(rest)...); \
+  }
+  SICKLE_FOR_EACH_INDEX_SPACE(SICKLE_PARALLEL_FOR)
+#undef SICKLE_PARALLEL_FOR
+  template <typename Name = void, int Dimensions, typename... Rest>
+  void parallel_for(nd_range<Dimensions> extent, Rest&&... rest) {
+    detail::invoke_parallel_for<Name>(*this, extent, std::forward<Rest>(rest)...);
+  }
+  template <typename Name = void, typename Kernel, int Dimensions>
+  void parallel_for(range<Dimensions> extent, id<Dimensions> offset, const Kernel& kernel) {
+    detail::invoke_parallel_for_offset<Name>(*this, extent, offset, kernel);
+  }
+
+  template <typename Name = void, typename Kernel, int Dimensions>
+  void parallel_for_work_group(range<Dimensions> groups, const Kernel& kernel) {
+    detail::invoke_parallel_for_work_group<Name>(*this, groups, kernel);
+  }
+  template <typename Name = void, typename Kernel, int Dimensions>
+  void parallel_for_work_group(range<Dimensions> groups, range<Dimensions> size, const Kernel& kernel) {
+    detail::invoke_parallel_for_work_group<Name>(*this, groups, size, kernel);
+  }
+
+  template <typename Task>
+  void host_task(Task&& task) {
+    using stored = std::decay_t<Task>;
+    constexpr bool takes_handle = std::is_invocable_v<stored&, interop_handle>;
+    // Accessors inside a container see the capture only if the task is copied.
+    auto make = [&task, rebinds = prepare_host_task(takes_handle)]() -> stored {
+      if constexpr (std::is_copy_constructible_v<stored>) {
+        if (rebinds) return task;
+      }
+      static_cast<void>(rebinds);
+      return std::forward<Task>(task);
+    };
+    set_host_task(detail::closure_type_of<stored, decltype(make)>, &make, [](void* closure, interop_handle handle) {
+      if constexpr (takes_handle) {
+        (*static_cast<stored*>(closure))(handle);
+      } else {
+        static_cast<void>(handle);
+        (*static_cast<stored*>(closure))();
+      }
+    });
+  }
+
+  void memcpy(void* destination, const void* source, std::size_t bytes);
+  template <typename T>
+  void copy(const T* source, T* destination, std::size_t count) {
+    this->memcpy(destination, source, count * sizeof(T));
+  }
+  void memset(void* destination, int value, std::size_t bytes) {
+    fill(destination, static_cast<unsigned char>(value), bytes);
+  }
+  template <typename T>
+  void fill(void* destination, const T& value, std::size_t count) {
+    fill_elements(static_cast<T*>(destination), range<1>(count), range<1>(count), value);
+  }
+  void prefetch(const void* address, std::size_t bytes);
+  void mem_advise(const void* address, std::size_t bytes, int advice);
+
+  template <SICKLE_ACCESSOR_PARAMETERS(S), typename T>
+  void copy(const SICKLE_ACCESSOR(S) & source, T* destination) {
+    copy_box(box_of(destination, source.byte_size()), box_of(source));
+  }
+  template <typename T, SICKLE_ACCESSOR_PARAMETERS(D)>
+  void copy(const T* source, const SICKLE_ACCESSOR(D) & destination) {
+    copy_box(box_of(destination), box_of(source, destination.byte_size()));
+  }
+  template <SICKLE_ACCESSOR_PARAMETERS(S), typename T>
+  void copy(const SICKLE_ACCESSOR(S) & source, const std::shared_ptr<T>& destination) {
+    copy(source, destination.get());
+    keep_alive(destination);
+  }
+  template <typename T, SICKLE_ACCESSOR_PARAMETERS(D)>
+  void copy(const std::shared_ptr<T>& source, const SICKLE_ACCESSOR(D) & destination) {
+    copy(source.get(), destination);
+    keep_alive(source);
+  }
+  template <SICKLE_ACCESSOR_PARAMETERS(S), SICKLE_ACCESSOR_PARAMETERS(D)>
+  void copy(const SICKLE_ACCESSOR(S) & source, const SICKLE_ACCESSOR(D) & destination) {
+    copy_box(box_of(destination), box_of(source));
+  }
+  template <SICKLE_ACCESSOR_PARAMETERS(A)>
+  void update_host(const SICKLE_ACCESSOR(A) & source) {
+    require(source);
+    update_host(detail::state_access::of(source).request);
+  }
+  template <SICKLE_ACCESSOR_PARAMETERS(D)>
+  void fill(const SICKLE_ACCESSOR(D) & destination, const std::remove_const_t<DT>& value) {
+    const auto window = bound_window(destination);
+    fill_elements(window.first, window.extent, window.array, value);
+  }
+
+  /// For detail/invoke.hpp: makes `Body{parts...}` this group's kernel.
+  template <typename Name, typename Body, typename... Parts>
+  void set_kernel(const detail::launch_request& request, const Parts&... parts) {
+    auto make = [&] { return Body{parts...}; };
+    set_kernel(detail::record_of<Name, Body>, request, detail::closure_type_of<Body, decltype(make)>, &make);
+  }
+
+ private:
+  friend detail::state_access;
+  handler(detail::state_access, detail::command_group& group) : state_(&group) {}
+
+  template <typename Accessor>
+  auto bound_window(const Accessor& source) {
+    auto window = detail::state_access::of(source);
+    window.place(detail::require(*this, window.request, window.array_bytes()));
+    return window;
+  }
+
+  static detail::memory_box box_of(const void* first, std::size_t bytes) {
+    return {first, {bytes, 1, 1}, {bytes, bytes}, false};
+  }
+  template <typename Accessor>
+  detail::memory_box box_of(const Accessor& source) {
+    const auto window = bound_window(source);
+    std::size_t extent[3], array[3];
+    detail::to_axes(extent, window.extent);
+    detail::to_axes(array, window.array);
+    const std::size_t element = sizeof(*window.first), row = array[0] * element;
+    return {window.first, {extent[0] * element, extent[1], extent[2]}, {row, row * array[1]}, true};
+  }
+
+  /// Backends fill contiguous memory with small patterns. A kernel does the rest.
+  template <typename T, int Rank>
+  void fill_elements(T* first, const range<Rank>& extent, const range<Rank>& array, const T& value) {
+    constexpr bool is_small = sizeof(T) <= 4 && sizeof(T) == alignof(T);
+    if constexpr (is_small && Rank == 1) {
+      fill_small(first, &value, sizeof(T), extent.size());
+    } else if (is_small && extent == array) {
+      fill_small(first, &value, sizeof(T), extent.size());
+    } else {
+      parallel_for(extent, detail::fill_box<T, Rank>{first, array, value});
+    }
+  }
+
+  void set_kernel(detail::kernel_record& record, const detail::launch_request& request,
+                  const detail::closure_type& type, void* maker);
+  /// Returns whether the task's accessors may need new addresses.
+  bool prepare_host_task(bool takes_handle);
+  void set_host_task(const detail::closure_type& type, void* maker, void (*run)(void*, interop_handle));
+  void copy_box(const detail::memory_box& destination, const detail::memory_box& source);
+  void fill_small(void* first, const void* value, std::size_t size, std::size_t count);
+  void update_host(const detail::access_request& request);
+  void keep_alive(const std::shared_ptr<const void>& owner);
+  void forbid_local_memory();
+
+  detail::command_group* state_;
+};
+
+}  // namespace sycl

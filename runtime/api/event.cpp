@@ -1,0 +1,73 @@
+// sycl::event. A default-constructed one names no command, and is complete.
+#include <sycl/event.hpp>
+#include <sycl/platform.hpp>
+
+#include "runtime/diagnostics/error.hpp"
+#include "runtime/scheduler/queue_state.hpp"
+#include "runtime/scheduler/scheduler.hpp"
+
+namespace sycl {
+
+using detail::command;
+
+event::event(const event& other) noexcept : handle(detail::command_ref{other.state_}.detach()) {}
+
+event::~event() {
+  if (state_ != nullptr) intrusive_ptr_release(state_);
+}
+
+backend event::get_backend() const noexcept {
+  return state_ != nullptr ? state_->queue->device.backend().id() : platform{}.get_backend();
+}
+
+std::vector<event> event::get_wait_list() const {
+  std::vector<event> events;
+  if (state_ == nullptr) return events;
+  for (detail::command_ref& predecessor : state_->unstarted_predecessors())
+    if (predecessor->queue) events.push_back(detail::state_access::make<event>(predecessor.detach()));
+  return events;
+}
+
+void event::wait() const {
+  if (state_ != nullptr) wait_for(*state_);
+}
+
+void event::wait(const std::vector<event>& events) {
+  for (const event& each : events) each.wait();
+}
+
+void event::wait_and_throw() const {
+  wait();
+  if (state_ != nullptr) state_->queue->deliver_errors();
+}
+
+void event::wait_and_throw(const std::vector<event>& events) {
+  wait(events);
+  for (const event& each : events) each.wait_and_throw();
+}
+
+template <typename Param>
+typename Param::return_type event::get_info() const {
+  if (state_ == nullptr || check_complete(*state_)) return info::event_command_status::complete;
+  // A lane does not say when a command starts, but the first that it has not finished is as good as running.
+  const bool is_running = state_->current_phase() == command::phase::issued
+                              ? state_->assigned_lane->has_reached(state_->position - 1)
+                              : state_->is_running.load(std::memory_order_relaxed);
+  return is_running ? info::event_command_status::running : info::event_command_status::submitted;
+}
+template info::event_command_status event::get_info<info::event::command_execution_status>() const;
+
+template <typename Param>
+typename Param::return_type event::get_profiling_info() const {
+  if (state_ == nullptr || !state_->times)
+    detail::fail(errc::invalid, "get_profiling_info needs an event of a queue with property::queue::enable_profiling");
+  if (std::is_same_v<Param, info::event_profiling::command_submit>) return state_->times->submitted;
+  wait();
+  const auto [start, end] = state_->times->span();
+  return std::is_same_v<Param, info::event_profiling::command_start> ? start : end;
+}
+template std::uint64_t event::get_profiling_info<info::event_profiling::command_submit>() const;
+template std::uint64_t event::get_profiling_info<info::event_profiling::command_start>() const;
+template std::uint64_t event::get_profiling_info<info::event_profiling::command_end>() const;
+
+}  // namespace sycl

@@ -1,0 +1,127 @@
+// The answers to get_info for platforms, devices and contexts.
+#include <span>
+
+#include <sycl/context.hpp>
+
+#include "runtime/diagnostics/error.hpp"
+#include "runtime/scheduler/backend_context.hpp"
+
+namespace sycl {
+namespace detail {
+namespace {
+
+std::vector<std::size_t> sorted_sub_group_sizes(const sickle_device_info& info) {
+  std::vector<std::size_t> sizes{info.sub_group_sizes, info.sub_group_sizes + info.sub_group_size_count};
+  std::ranges::sort(sizes);
+  return sizes;
+}
+
+std::uint32_t max_sub_groups(const sickle_device_info& info) {
+  const std::size_t smallest = sorted_sub_group_sizes(info).front();
+  return (info.max_group_size + smallest - 1) / smallest;
+}
+
+/// Work-items are what gets vectorized, on every device, so a kernel gains nothing from vectors of its own.
+std::uint32_t vector_width(const sickle_device_info& info, std::uint64_t ability) {
+  return (info.abilities & ability) == ability ? 1 : 0;
+}
+
+std::vector<info::fp_config> floating_point_features(bool is_supported) {
+  using enum info::fp_config;
+  if (!is_supported) return {};
+  return {denorm, inf_nan, round_to_nearest, round_to_zero, round_to_inf, fma};
+}
+
+std::vector<memory_order> memory_orders() {
+  using enum memory_order;
+  return {relaxed, acquire, release, acq_rel, seq_cst};
+}
+
+std::vector<memory_scope> memory_scopes() {
+  return {memory_scope::work_item, memory_scope::sub_group, memory_scope::work_group, memory_scope::device,
+          memory_scope::system};
+}
+
+std::vector<aspect> aspects_of(const device_state& state) {
+#define SICKLE_ASPECT(name) aspect::name,
+  std::vector aspects{SICKLE_ASPECTS(SICKLE_ASPECT)};
+#undef SICKLE_ASPECT
+  std::erase_if(aspects, [&](aspect feature) { return !state.has(feature); });
+  return aspects;
+}
+
+std::vector<info::execution_capability> opencl_execution_capabilities(const device_state& state) {
+  if (state.backend().id() != backend::opencl) fail(errc::invalid, "execution_capabilities is for OpenCL devices only");
+  return {info::execution_capability::exec_kernel};
+}
+
+[[noreturn]] device no_parent_device() { fail(errc::invalid, "parent_device: this device is not a sub-device"); }
+
+#define SICKLE_DEVICE_INFO(name, type, value)                     \
+  type answer(info::device::name, const device_state& state) {    \
+    [[maybe_unused]] const sickle_device_info& info = state.info; \
+    return value;                                                 \
+  }
+#include <sycl/detail/device_info.inc>
+#undef SICKLE_DEVICE_INFO
+
+template <int Dimensions>
+range<Dimensions> answer(info::device::max_work_item_sizes<Dimensions>, const device_state& state) {
+  range<Dimensions> sizes;
+  for (int d = 0; d < Dimensions; ++d) sizes[d] = state.info.max_local_size[Dimensions - 1 - d];
+  return sizes;
+}
+
+// The other classes' descriptors, as X(class, name, answer).
+#define SICKLE_OTHER_INFO(X)                                                          \
+  X(platform, name, state.devices.front()->info.platform_name)                        \
+  X(platform, vendor, state.devices.front()->info.platform_vendor)                    \
+  X(platform, version, state.devices.front()->info.platform_version)                  \
+  X(platform, profile, "FULL_PROFILE")                                                \
+  X(platform, extensions, {})                                                         \
+  X(context, platform, state_access::make<platform>(state.devices.front()->platform)) \
+  X(context, devices, devices_of(state))                                              \
+  X(context, atomic_memory_order_capabilities, memory_orders())                       \
+  X(context, atomic_fence_order_capabilities, memory_orders())                        \
+  X(context, atomic_memory_scope_capabilities, memory_scopes())                       \
+  X(context, atomic_fence_scope_capabilities, memory_scopes())
+
+std::vector<device> devices_of(const context_state& state) {
+  std::vector<device> devices;
+  devices.reserve(state.devices.size());
+  for (const device_state* member : state.devices) devices.push_back(state_access::make<device>(member));
+  return devices;
+}
+
+#define SICKLE_ANSWER(owner, name, value)                                                                 \
+  info::owner::name::return_type answer(info::owner::name, [[maybe_unused]] const owner##_state& state) { \
+    return value;                                                                                         \
+  }
+SICKLE_OTHER_INFO(SICKLE_ANSWER)
+
+}  // namespace
+}  // namespace detail
+
+template <typename Param>
+typename Param::return_type device::get_info() const {
+  return detail::answer(Param{}, *state_);
+}
+template <typename Param>
+typename Param::return_type platform::get_info() const {
+  return detail::answer(Param{}, *state_);
+}
+template <typename Param>
+typename Param::return_type context::get_info() const {
+  return detail::answer(Param{}, *state_);
+}
+
+#define SICKLE_INSTANTIATE(owner, name, value) \
+  template info::owner::name::return_type owner::get_info<info::owner::name>() const;
+#define SICKLE_DEVICE_INFO(name, type, value) SICKLE_INSTANTIATE(device, name, )
+#include <sycl/detail/device_info.inc>
+SICKLE_INSTANTIATE(device, max_work_item_sizes<1>, )
+SICKLE_INSTANTIATE(device, max_work_item_sizes<2>, )
+SICKLE_INSTANTIATE(device, max_work_item_sizes<3>, )
+SICKLE_OTHER_INFO(SICKLE_INSTANTIATE)
+
+}  // namespace sycl

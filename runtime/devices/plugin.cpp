@@ -1,0 +1,133 @@
+#include "runtime/devices/plugin.hpp"
+
+#include <dlfcn.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <cstring>
+#include <filesystem>
+#include <map>
+#include <sstream>
+
+#include "runtime/diagnostics/error.hpp"
+
+namespace sycl::detail {
+namespace {
+
+constexpr std::string_view file_prefix = "libsycl-plugin-";
+constexpr std::string_view file_suffix = ".so";
+
+/// Null if the table has all its functions.
+const char* missing_function(const sickle_plugin& table) {
+#define SICKLE_REQUIRE(function) \
+  if (table.function == nullptr) return #function;
+  SICKLE_REQUIRE(last_error)
+  SICKLE_REQUIRE(extension)
+  SICKLE_REQUIRE(devices)
+  SICKLE_REQUIRE(device_info)
+  SICKLE_REQUIRE(context_create)
+  SICKLE_REQUIRE(context_destroy)
+  SICKLE_REQUIRE(allocate)
+  SICKLE_REQUIRE(deallocate)
+  SICKLE_REQUIRE(module_load)
+  SICKLE_REQUIRE(module_binary)
+  SICKLE_REQUIRE(module_kernel)
+  SICKLE_REQUIRE(module_destroy)
+  SICKLE_REQUIRE(lane_create)
+  SICKLE_REQUIRE(lane_destroy)
+  SICKLE_REQUIRE(lane_finish)
+  SICKLE_REQUIRE(launch)
+  SICKLE_REQUIRE(copy)
+  SICKLE_REQUIRE(fill)
+  SICKLE_REQUIRE(record)
+  SICKLE_REQUIRE(await)
+  SICKLE_REQUIRE(mark_create)
+  SICKLE_REQUIRE(mark_destroy)
+  SICKLE_REQUIRE(mark_query)
+  SICKLE_REQUIRE(mark_wait)
+  SICKLE_REQUIRE(mark_times)
+#undef SICKLE_REQUIRE
+  return nullptr;
+}
+
+errc error_for(sickle_status status) {
+  switch (status) {
+    case SICKLE_OUT_OF_MEMORY: return errc::memory_allocation;
+    case SICKLE_INVALID_ARGUMENT: return errc::invalid;
+    case SICKLE_UNSUPPORTED: return errc::feature_not_supported;
+    case SICKLE_INVALID_CODE: return errc::build;
+    default: return errc::runtime;
+  }
+}
+
+/// The loader's path may be relative, so it is resolved before the program can change directory.
+[[gnu::constructor]] void remember_library_folder() { library_folder(); }
+
+}  // namespace
+
+const std::string& library_folder() {
+  static const auto* const folder = [] {
+    Dl_info library{};
+    dladdr(reinterpret_cast<const void*>(&find_plugins), &library);
+    std::error_code ignored;
+    return new std::string{std::filesystem::canonical(library.dli_fname, ignored).parent_path()};
+  }();
+  return *folder;
+}
+
+std::vector<plugin_file> find_plugins() {
+  std::vector<std::string> folders;
+  if (const char* const variable = secure_getenv("SYCL_PLUGIN_PATH")) {
+    std::istringstream list{variable};
+    for (std::string folder; std::getline(list, folder, ':');)
+      if (!folder.empty()) folders.push_back(folder);  // An empty entry must not mean the working directory.
+  }
+  folders.push_back(library_folder());
+
+  std::map<std::string, std::string> paths;
+  for (const std::string& folder : folders) {
+    std::error_code error;
+    for (const auto& entry : std::filesystem::directory_iterator{folder, error}) {
+      const std::string file = entry.path().filename();
+      if (file.starts_with(file_prefix) && file.ends_with(file_suffix))
+        paths.emplace(file.substr(file_prefix.size(), file.size() - file_prefix.size() - file_suffix.size()),
+                      entry.path());
+    }
+    if (error) log_warning(text("cannot look for plugins in \"{}\": {}", folder, error.message()));
+  }
+
+  std::vector<plugin_file> files;
+  files.reserve(paths.size());
+  for (const auto& [name, path] : paths) files.push_back({name, path});
+  return files;
+}
+
+plugin::plugin(const plugin_file& file) : name_(file.name) {
+  const auto reject = [&](const std::string& reason) { fail(errc::runtime, "{} is left out: {}", file.path, reason); };
+
+  void* const library = dlopen(file.path.c_str(), RTLD_NOW | RTLD_LOCAL);
+  if (library == nullptr) reject(dlerror());
+  const auto entry = reinterpret_cast<sickle_plugin_entry_function>(dlsym(library, "sickle_plugin_entry"));
+  if (entry == nullptr) reject("it does not export sickle_plugin_entry");
+  const sickle_plugin* const table = entry(SICKLE_PLUGIN_VERSION);
+  if (table == nullptr) reject(text("it refuses version {} of the plugin interface", SICKLE_PLUGIN_VERSION));
+
+  std::memcpy(&table_, table, std::min(table->size, sizeof table_));
+  if (table_.version != SICKLE_PLUGIN_VERSION)
+    reject(text("it has version {} of the plugin interface, and this libsycl has version {}; rebuild it",
+                table_.version, SICKLE_PLUGIN_VERSION));
+  if (const char* const function = missing_function(table_)) reject(text("its table has no function {}", function));
+  if (table_.name == nullptr || table_.name != name_)
+    reject(text("its table is not named \"{}\", as its file is", name_));
+}
+
+std::string plugin::last_error() const {
+  const char* const reason = table_.last_error();
+  return reason == nullptr || *reason == 0 ? "the plugin gives no reason" : reason;
+}
+
+exception plugin::error(sickle_status status, const std::string& attempt) const {
+  return {make_error_code(error_for(status)), text("{}: cannot {}: {}", name_, attempt, last_error())};
+}
+
+}  // namespace sycl::detail

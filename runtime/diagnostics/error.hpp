@@ -1,0 +1,17 @@
+// Raising and describing errors.
+#pragma once
+
+#include <sycl/exception.hpp>
+
+#include "runtime/diagnostics/text.hpp"
+
+namespace sycl::detail {
+
+template <typename... Arguments>
+[[noreturn]] [[gnu::cold]] void fail(errc error, fmt::string_view pattern, const Arguments&... arguments) {
+  throw exception{make_error_code(error), text(pattern, arguments...)};
+}
+
+std::string describe(const std::exception_ptr& error);
+
+}  // namespace sycl::detail

@@ -1,0 +1,33 @@
+#define FMT_HEADER_ONLY
+#define SPDLOG_FMT_EXTERNAL
+#include "runtime/diagnostics/text.hpp"
+
+#include <spdlog/logger.h>
+#include <spdlog/sinks/stdout_sinks.h>
+
+namespace sycl::detail {
+namespace {
+
+spdlog::logger& logger() {
+  static auto* const instance = [] {
+    auto* const made = new spdlog::logger{"sycl", std::make_shared<spdlog::sinks::stderr_sink_mt>()};
+    made->set_pattern("%n: %l: %v");
+    return made;
+  }();
+  return *instance;
+}
+
+}  // namespace
+
+std::string format_erased(fmt::string_view pattern, fmt::format_args arguments) {
+  return fmt::vformat(pattern, arguments);
+}
+
+std::string joined(const std::vector<std::string>& parts, std::string_view separator) {
+  return text("{}", fmt::join(parts, separator));
+}
+
+void log_warning(std::string_view message) { logger().log(spdlog::level::warn, message); }
+void log_error(std::string_view message) { logger().log(spdlog::level::err, message); }
+
+}  // namespace sycl::detail

@@ -1,0 +1,116 @@
+#include "runtime/kernels/kernel_loader.hpp"
+
+#include <span>
+
+#include <sycl/device.hpp>
+
+#include "runtime/diagnostics/error.hpp"
+#include "runtime/kernels/lowering.hpp"
+#include "runtime/kernels/module_builder.hpp"
+#include "runtime/scheduler/executor.hpp"
+#include "runtime/scheduler/shutdown.hpp"
+
+// A kernel's record points to its image, so nothing needs looking up. All that an image's arrival tells is that the
+// program can run on more than the host.
+void sickle_register_image(const sickle_image* /*image*/) { sycl::detail::note_device_compiler(); }
+void sickle_unregister_image(const sickle_image* /*image*/) {}
+
+namespace sycl::detail {
+
+void kernel_loader::check_needs(const sickle_image_kernel& kernel) const {
+  const device_state& device = device_.device();
+  const auto reject = [&](const std::string& need) {
+    fail(errc::kernel_not_supported, "{} needs {}, which {} ({}) does not have", kernel.name, need, device.label(),
+         device.info.name);
+  };
+  std::uint64_t aspects = kernel.required_aspects;
+  if ((kernel.needs & SICKLE_NEEDS_FP16) != 0) aspects |= bit_of(aspect::fp16);
+  if ((kernel.needs & SICKLE_NEEDS_FP64) != 0) aspects |= bit_of(aspect::fp64);
+  if ((kernel.needs & SICKLE_NEEDS_ATOMIC64) != 0) aspects |= bit_of(aspect::atomic64);
+#define SICKLE_CHECK_ASPECT(name) \
+  if ((aspects & bit_of(aspect::name)) != 0 && !device.has(aspect::name)) reject("aspect::" #name);
+  SICKLE_ASPECTS(SICKLE_CHECK_ASPECT)
+#undef SICKLE_CHECK_ASPECT
+
+  const std::span sizes{device.info.sub_group_sizes, device.info.sub_group_size_count};
+  if (kernel.required_sub_group_size != 0 && std::ranges::find(sizes, kernel.required_sub_group_size) == sizes.end())
+    reject(text("sub-groups of {}", kernel.required_sub_group_size));
+
+  const auto& local = kernel.required_local_size;
+  if (std::uint64_t{local[0]} * local[1] * local[2] > device.info.max_group_size ||
+      !std::ranges::equal(local, device.info.max_local_size, std::less_equal{}))
+    reject(text("work-groups of {} x {} x {}", local[2], local[1], local[0]));
+}
+
+kernel_loader::loaded_module kernel_loader::module_for(const kernel_record& record) {
+  const sickle_image* const image = record.image;
+  const device_state& device = device_.device();
+  if (device.takes(SICKLE_CODE_HOST_FUNCTION) &&
+      (image == nullptr || (image->flags & SICKLE_IMAGE_PREFERS_HOST_CODE) != 0 || !can_build_module(device, *image)))
+    return {load_module(device_, SICKLE_CODE_HOST_FUNCTION,
+                        {reinterpret_cast<const char*>(&record.host_entry), sizeof record.host_entry}),
+            true};
+  if (image == nullptr)
+    fail(errc::kernel_not_supported,
+         "this kernel has code only for the host device, not for {}: build its file with sycl++", device.label());
+
+  const auto digest = std::to_array(image->digest);
+  auto found = modules_.find(digest);
+  if (found == modules_.end()) {
+    const built_module built = build_module(device_, *image);
+    found = modules_.emplace(digest, loaded_module{built.native, built.format == SICKLE_CODE_X86_64}).first;
+    // A driver's compiler sets up its own static objects on first use.
+    if (modules_.size() == 1) drain_before_drivers_exit();
+  }
+  return found->second;
+}
+
+const loaded_kernel& kernel_loader::load_new(kernel_record& record) {
+  const std::scoped_lock lock{mutex_};
+  if (const loaded_kernel* const known = find(record)) return *known;
+
+  if (record.image != nullptr && record.image->version != SICKLE_IMAGE_VERSION)
+    fail(errc::kernel_not_supported,
+         "a kernel image has version {}, and this libsycl reads version {}: use a newer libsycl", record.image->version,
+         SICKLE_IMAGE_VERSION);
+  static constexpr sickle_image_kernel host_only{"kernel", "a kernel", nullptr, 0, 0, {}, 0, 0, 0};
+  const sickle_image_kernel& described = record.image != nullptr ? record.image->kernels[record.index] : host_only;
+  check_needs(described);
+
+  const loaded_module module = module_for(record);
+  const plugin& backend = device_.backend();
+  sickle_kernel native = nullptr;
+  sickle_kernel_info built{};
+  built.size = sizeof built;
+  const sickle_status status = backend->module_kernel(module.native, described.symbol, &native, &built);
+  if (status != SICKLE_OK) throw backend.error(status, text("load {}", described.name));
+
+  const sickle_device_info& info = device_.info();
+  auto* const kernel = new loaded_kernel{
+      .loader = this,
+      .next_of_record = nullptr,
+      .native = native,
+      .name = described.name,
+      .pointer_offsets = {described.pointer_offsets, described.pointer_offsets + described.pointer_count},
+      .sub_group_size =
+          described.required_sub_group_size != 0 ? described.required_sub_group_size : info.sub_group_sizes[0],
+      .static_local_memory_size = built.static_local_memory_size,
+      .limits = {.runs_in_chunks = module.runs_in_chunks,
+                 .compute_units = info.compute_units,
+                 .max_group_size = std::clamp<std::uint64_t>(built.max_group_size, 1, info.max_group_size),
+                 .max_local_size = std::to_array(info.max_local_size),
+                 .max_group_count = std::to_array(info.max_group_count),
+                 .max_global_size = info.max_global_size != 0 ? info.max_global_size : UINT64_MAX,
+                 .required_local_size = std::to_array(described.required_local_size),
+                 .required_dimensions = static_cast<int>(described.required_local_dimensions)}};
+
+  // Other devices' loaders may be adding to the same list.
+  void* head = __atomic_load_n(&record.runtime_state, __ATOMIC_ACQUIRE);
+  do {
+    kernel->next_of_record = static_cast<const loaded_kernel*>(head);
+  } while (
+      !__atomic_compare_exchange_n(&record.runtime_state, &head, kernel, true, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE));
+  return *kernel;
+}
+
+}  // namespace sycl::detail

@@ -1,0 +1,63 @@
+// Finds or builds the code of a kernel for one device, and loads it once.
+#pragma once
+
+#include <map>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include <sycl/plugin.h>
+#include <sycl/detail/kernel_record.hpp>
+
+#include "runtime/kernels/geometry.hpp"
+
+namespace sycl::detail {
+
+class executor;
+class kernel_loader;
+
+/// Never destroyed. It copies what it needs of its image, whose library may be unloaded.
+struct loaded_kernel {
+  const kernel_loader* loader;
+  const loaded_kernel* next_of_record;  ///< The same kernel on another device.
+
+  sickle_kernel native;
+  std::string name;
+  std::vector<std::uint32_t> pointer_offsets;
+  std::uint32_t sub_group_size;
+  std::uint64_t static_local_memory_size;
+  launch_limits limits;
+};
+
+class kernel_loader {
+ public:
+  explicit kernel_loader(executor& device) : device_(device) {}
+
+  /// Throws errc::kernel_not_supported or errc::build.
+  const loaded_kernel& load(kernel_record& record) {
+    const loaded_kernel* const known = find(record);
+    return known != nullptr ? *known : load_new(record);
+  }
+
+ private:
+  struct loaded_module {
+    sickle_module native;
+    bool runs_in_chunks;
+  };
+
+  const loaded_kernel* find(kernel_record& record) const {
+    const auto* kernel = static_cast<const loaded_kernel*>(__atomic_load_n(&record.runtime_state, __ATOMIC_ACQUIRE));
+    while (kernel != nullptr && kernel->loader != this) kernel = kernel->next_of_record;
+    return kernel;
+  }
+  const loaded_kernel& load_new(kernel_record& record);
+  void check_needs(const sickle_image_kernel& kernel) const;
+  loaded_module module_for(const kernel_record& record);
+
+  executor& device_;
+  std::mutex mutex_;
+  /// By digest, so that a library which is loaded again finds its module.
+  std::map<std::array<std::uint8_t, 16>, loaded_module> modules_;
+};
+
+}  // namespace sycl::detail

@@ -1,0 +1,27 @@
+// Gets a kernel image onto a device by the cheapest way that gives the best code.
+#pragma once
+
+#include <string_view>
+
+#include <sycl/detail/image.h>
+#include <sycl/plugin.h>
+
+namespace sycl::detail {
+
+class executor;
+struct device_state;
+
+struct built_module {
+  sickle_module native;
+  sickle_code_format format;  ///< Of the code that it came from.
+};
+
+sickle_module load_module(executor& device, sickle_code_format format, std::string_view code);
+
+bool can_build_module(const device_state& device, const sickle_image& image);
+
+/// In order: embedded code for this very architecture, the portable IR through the cache and sycl-lower, embedded code
+/// for another architecture. Throws errc::build or errc::kernel_not_supported.
+built_module build_module(executor& device, const sickle_image& image);
+
+}  // namespace sycl::detail

@@ -1,0 +1,108 @@
+#include "runtime/memory/buffer_state.hpp"
+
+#include <cstring>
+
+#include <sycl/buffer.hpp>
+
+#include "runtime/diagnostics/error.hpp"
+#include "runtime/scheduler/scheduler.hpp"
+
+namespace sycl::detail {
+
+std::size_t byte_size_of(const buffer_shape& shape) {
+  std::size_t size = shape.element_size;
+  for (const std::size_t extent : shape.extent)
+    if (__builtin_mul_overflow(size, extent, &size))
+      fail(errc::memory_allocation, "a range of {} x {} x {} elements of {} bytes is more than any memory holds",
+           shape.extent[2], shape.extent[1], shape.extent[0], shape.element_size);
+  return size;
+}
+
+buffer_access access_of(const access_request& request, std::size_t bytes) {
+  return {request.byte_offset, request.byte_offset + bytes, memory_id::host, (request.identity & access_writes) != 0,
+          (request.identity & access_discards) != 0};
+}
+
+buffer_state::buffer_state(const buffer_shape& shape, const host_data& data, std::unique_ptr<host_allocator> allocator,
+                           const property_list& properties)
+    : size(byte_size_of(shape)),
+      properties(properties),
+      storage_(std::make_shared<buffer_storage>(size, shape.element_alignment, data, std::move(allocator))),
+      origin_(data.usable_in_place ? const_cast<void*>(data.address) : nullptr) {
+  storage_->set_owed(writes_to_origin());
+}
+
+buffer_state::buffer_state(const std::shared_ptr<buffer_state>& parent, std::size_t offset, std::size_t size)
+    : offset(offset), size(size), properties(parent->properties), parent_(parent), storage_(parent->storage_) {}
+
+buffer_state::~buffer_state() {
+  const bool owes_data = (writes_to_origin() || writes_to_destination()) && storage_->was_written() && size != 0;
+  if (owes_data || storage_->borrows_from_program()) finish_ending_host_task();
+  try {
+    if (owes_data) write_back();
+  } catch (...) {
+    log_error(text("a buffer's contents were not written back: {}", describe(std::current_exception())));
+  }
+  if (parent_) return;
+
+  storage_->set_owed(false);
+  command_list<command_ref> users = storage_->users();
+  if (storage_->borrows_from_program()) {
+    for (const command_ref& user : users) wait_for(*user);
+  } else if (!users.empty()) {
+    storage_->note_deferred_release();
+    run_after(std::move(users), [storage = std::move(storage_)] {});
+  }
+}
+
+void buffer_state::write_back() {
+  const command_ref holder = storage_->acquire_on_host({offset, offset + size, memory_id::host, false, false});
+  const std::unique_ptr<command, void (*)(command*)> hold{holder.get(), [](command* held) { finish(*held); }};
+  const char* const contents = storage_->address_in(nullptr) + offset;
+  if (writes_to_destination()) {
+    destination_->write(contents);
+  } else if (contents != origin_) {
+    std::memcpy(origin_, contents, size);
+  }
+}
+
+void buffer_state::check_context(const context_state& user) const {
+  using property::buffer::context_bound;
+  if (properties.has_property<context_bound>() &&
+      state_access::of(properties.get_property<context_bound>().get_context()).get() != &user)
+    fail(errc::invalid, "a buffer with the context_bound property is used in another context");
+}
+
+void buffer_state::set_write_back(bool enabled) {
+  write_back_ = enabled;
+  update_storage();
+}
+
+void buffer_state::set_destination(std::unique_ptr<final_destination> destination) {
+  destination_ = std::move(destination);
+  is_redirected_ = true;
+  update_storage();
+}
+
+void buffer_state::update_storage() {
+  if (writes_to_origin() || writes_to_destination()) storage_->set_owed(true);
+  // Data that is not written back is expected to stay as it is, so the host then works on a copy.
+  if (!parent_)
+    storage_->use_origin_in_place(writes_to_origin() || properties.has_property<property::buffer::use_host_ptr>());
+}
+
+std::shared_ptr<void> buffer_state::access_from_host(const buffer_access& access) {
+  struct open_access {
+    std::shared_ptr<buffer_state> buffer;
+    command_ref holder;
+    ~open_access() {
+      if (holder) finish(*holder);
+    }
+  };
+  const auto opened = std::make_shared<open_access>();
+  opened->buffer = shared_from_this();
+  opened->holder = storage_->acquire_on_host(access);
+  return {opened, storage_->address_in(nullptr) + offset};
+}
+
+}  // namespace sycl::detail

@@ -1,0 +1,165 @@
+// Who last touched each part of a buffer, and which memories hold it: the source of the DAG's edges and copies.
+// A pure state machine. It knows no device, and the caller locks it.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <map>
+
+#include <boost/container/small_vector.hpp>
+
+namespace sycl::detail {
+
+/// A memory that can hold a copy of a buffer. Devices have the numbers from first_device on.
+enum class memory_id : std::uint32_t {
+  host,
+  origin,  ///< The data that the buffer was made from. Only ever a source.
+  first_device
+};
+
+struct buffer_access {
+  std::size_t begin;
+  std::size_t end;
+  memory_id memory;
+  bool writes;
+  bool discards;  ///< The old contents are not needed.
+};
+
+template <typename Command>
+using command_list = boost::container::small_vector<Command, 3>;
+
+/// `Command` is a nullable pointer to something with `is_known_complete()`.
+template <typename Command>
+class access_tracker {
+ public:
+  using commands = command_list<Command>;
+
+  access_tracker(std::size_t size, bool has_origin) : size_(size) {
+    access_front& whole = fronts_[0];
+    if (has_origin) whole.copies.push_back({memory_id::origin, {}});
+  }
+
+  /// Adds what the access must wait for to `predecessors`. Where its memory is stale, calls
+  /// `transfer(begin, end, from, to, after)`, which returns the copying command, or `after` if nothing need move.
+  template <typename Transfer>
+  void prepare(const buffer_access& access, commands& predecessors, Transfer&& transfer) {
+    for_each_interval(access, [&](access_front& front, std::size_t begin, std::size_t end) {
+      if (!access.discards && !front.copies.empty() && front.find(access.memory) == nullptr) {
+        const auto copy_to = [&](memory_id target, const valid_copy& source) {
+          Command copied = transfer(begin, end, source.memory, target, source.producer);
+          front.copies.push_back({target, std::move(copied)});
+        };
+        // Devices exchange data through the host.
+        if (access.memory != memory_id::host && front.on_host() == nullptr) copy_to(memory_id::host, front.copies[0]);
+        copy_to(access.memory, front.on_host() != nullptr ? *front.on_host() : front.copies[0]);
+      }
+      if (access.writes) {
+        front.add_users(predecessors);
+      } else if (const valid_copy* const copy = front.find(access.memory)) {
+        add(predecessors, copy->producer);
+      }
+    });
+  }
+
+  /// Records a prepared access. All of a command's accesses are prepared before any is committed.
+  void commit(const buffer_access& access, const Command& command, const commands& predecessors) {
+    if (access.begin == access.end) return;
+    if (access.writes) {
+      const auto first = split_at(access.begin);
+      fronts_.erase(std::next(first), split_at(access.end));
+      first->second.copies.clear();
+      first->second.copies.push_back({access.memory, command});
+      first->second.readers.clear();
+      return;
+    }
+    for_each_interval(access,
+                      [&](access_front& front, std::size_t, std::size_t) { front.add_reader(command, predecessors); });
+  }
+
+  /// The commands that must complete before the buffer's memory may go.
+  commands users() const {
+    commands all;
+    for (const auto& [begin, front] : fronts_) front.add_users(all);
+    return all;
+  }
+
+  /// Adds `command` unless it is null, complete or among the last few. A duplicate further back only costs an edge.
+  static void add(commands& list, const Command& command) {
+    if (!command || command->is_known_complete()) return;
+    if (!is_recent(list, command)) list.push_back(command);
+  }
+
+ private:
+  struct valid_copy {
+    memory_id memory;
+    Command producer;  ///< The writer, or the transfer that brought the data here.
+  };
+
+  /// Who last touched one interval of a buffer.
+  struct access_front {
+    boost::container::small_vector<valid_copy, 2> copies;  ///< Empty while the contents are undefined.
+    commands readers;                                      ///< Since the last write.
+    std::size_t prune_at = 8;
+
+    const valid_copy* find(memory_id memory) const {
+      const auto found = std::ranges::find(copies, memory, &valid_copy::memory);
+      return found == copies.end() ? nullptr : &*found;
+    }
+    const valid_copy* on_host() const {
+      const valid_copy* const host = find(memory_id::host);
+      return host != nullptr ? host : find(memory_id::origin);
+    }
+
+    void add_users(commands& list) const {
+      for (const valid_copy& copy : copies) add(list, copy.producer);
+      for (const Command& reader : readers) add(list, reader);
+    }
+
+    void add_reader(const Command& command, const commands& predecessors) {
+      // A reader that follows another stands for it, so a chain of any length is one entry.
+      if (!readers.empty() && (readers.back() == command || is_recent(predecessors, readers.back()))) {
+        readers.back() = command;
+        return;
+      }
+      if (readers.size() >= prune_at) {
+        const auto complete =
+            std::ranges::remove_if(readers, [](const Command& reader) { return reader->is_known_complete(); });
+        readers.erase(complete.begin(), complete.end());
+        prune_at = 2 * readers.size() + 8;  // Doubling keeps the cost per reader constant.
+      }
+      readers.push_back(command);
+    }
+  };
+
+  using front_map = std::map<std::size_t, access_front>;
+
+  static bool is_recent(const commands& list, const Command& command) {
+    const auto first = list.end() - std::min<std::ptrdiff_t>(list.size(), 8);
+    return std::find(first, list.end(), command) != list.end();
+  }
+
+  /// The interval that starts at `position`, split off if need be.
+  typename front_map::iterator split_at(std::size_t position) {
+    if (position == 0) return fronts_.begin();
+    if (position == size_) return fronts_.end();
+    const auto after = fronts_.upper_bound(position);
+    const auto around = std::prev(after);
+    return around->first == position ? around : fronts_.emplace_hint(after, position, around->second);
+  }
+
+  template <typename Visit>
+  void for_each_interval(const buffer_access& access, Visit&& visit) {
+    if (access.begin == access.end) return;
+    const auto last = split_at(access.end);
+    for (auto interval = split_at(access.begin); interval != last;) {
+      auto& [begin, front] = *interval;
+      ++interval;
+      visit(front, begin, interval == last ? access.end : interval->first);
+    }
+  }
+
+  std::size_t size_;
+  front_map fronts_;  ///< By first byte; each runs up to the next.
+};
+
+}  // namespace sycl::detail

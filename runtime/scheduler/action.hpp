@@ -1,0 +1,77 @@
+// What a command does once its predecessors allow.
+#pragma once
+
+#include <functional>
+#include <variant>
+
+#include <boost/container/small_vector.hpp>
+
+#include <sycl/plugin.h>
+
+#include "runtime/kernels/geometry.hpp"
+
+namespace sycl {
+class interop_handle;
+}
+
+namespace sycl::detail {
+
+struct closure_type;
+struct loaded_kernel;
+
+/// A kernel's or host task's function object.
+class closure {
+ public:
+  closure() = default;
+  closure(const closure&) = delete;
+  closure& operator=(const closure&) = delete;
+  ~closure() { reset(); }
+
+  void emplace(const closure_type& type, void* maker);
+  void reset();
+
+  void* data() const { return data_; }
+  const closure_type& type() const { return *type_; }
+  /// Whether a launched copy of its bytes may still lean on the original.
+  bool has_destructor() const;
+
+ private:
+  const closure_type* type_ = nullptr;
+  void* data_ = nullptr;
+};
+
+/// Only passes its dependencies on.
+struct no_action {};
+
+struct launch_action {
+  const loaded_kernel* kernel;
+  launch_geometry geometry;
+  std::size_t local_memory_size;
+};
+
+struct copy_action {
+  boost::container::small_vector<sickle_copy, 1> regions;
+};
+
+struct fill_action {
+  sickle_fill fill;
+};
+
+struct prefetch_action {
+  const void* address;
+  std::size_t size;
+};
+
+struct host_task_action {
+  void (*run)(void* closure, interop_handle handle);
+};
+
+/// The runtime's own work on the host.
+struct housekeeping_action {
+  std::function<void()> run;
+};
+
+using command_action = std::variant<no_action, launch_action, copy_action, fill_action, prefetch_action,
+                                    host_task_action, housekeeping_action>;
+
+}  // namespace sycl::detail

@@ -1,0 +1,85 @@
+#include "runtime/scheduler/backend_context.hpp"
+
+#include "runtime/scheduler/queue_state.hpp"
+
+namespace sycl::detail {
+namespace {
+
+struct context_table {
+  std::mutex mutex;
+  std::map<std::vector<const device_state*>, backend_context*> by_devices;
+
+  static context_table& get() {
+    static auto* const instance = new context_table;
+    return *instance;
+  }
+};
+
+}  // namespace
+
+backend_context& backend_context::of(std::vector<const device_state*> devices) {
+  std::ranges::sort(devices, {}, &device_state::number);
+  context_table& table = context_table::get();
+  const std::scoped_lock lock{table.mutex};
+  auto found = table.by_devices.find(devices);
+  if (found == table.by_devices.end()) found = table.by_devices.emplace(devices, new backend_context{devices}).first;
+  return *found->second;
+}
+
+std::vector<backend_context*> backend_context::all() {
+  context_table& table = context_table::get();
+  const std::scoped_lock lock{table.mutex};
+  std::vector<backend_context*> contexts;
+  contexts.reserve(table.by_devices.size());
+  for (const auto& [devices, context] : table.by_devices) contexts.push_back(context);
+  return contexts;
+}
+
+backend_context::backend_context(const std::vector<const device_state*>& devices) {
+  std::vector<sickle_device> handles(devices.size());
+  std::ranges::transform(devices, handles.begin(), &device_state::handle);
+  const plugin& backend = devices.front()->backend();
+  sickle_context context = nullptr;
+  backend.check(backend->context_create(handles.data(), handles.size(), &context), "make a context");
+  for (const device_state* device : devices) executors_.emplace_back(*this, context, *device);
+}
+
+executor& backend_context::executor_for(const device_state& device) {
+  return *std::ranges::find_if(executors_, [&](const executor& each) { return &each.device() == &device; });
+}
+
+void backend_context::add(queue_state& queue) {
+  const std::scoped_lock lock{queues_mutex_};
+  queues_.insert(&queue);
+}
+
+void backend_context::remove(queue_state& queue) {
+  const std::scoped_lock lock{queues_mutex_};
+  queues_.erase(&queue);
+}
+
+command_list<command_ref> backend_context::unfinished_work() {
+  command_list<command_ref> work;
+  {
+    // Queues first: a command that leaves a queue meanwhile is then found on its lane.
+    const std::scoped_lock lock{queues_mutex_};
+    for (queue_state* queue : queues_) queue->add_latest_held(work);
+  }
+  for (executor& device : executors_)
+    for (lane* each : device.all_lanes())
+      if (!each->check_reached(each->last_issued())) access_tracker<command_ref>::add(work, each->last_command());
+  return work;
+}
+
+std::uint64_t backend_context::finish_lanes() {
+  std::uint64_t total = 0;
+  for (executor& device : executors_)
+    for (lane* each : device.all_lanes()) {
+      const sequence last = each->last_issued();
+      each->wait(last);
+      total += last;
+    }
+  return total;
+}
+
+}  // namespace sycl::detail

@@ -1,0 +1,47 @@
+// A plugin's context. Every sycl::context of the same devices shares one, so data and order cross between them for
+// free.
+#pragma once
+
+#include <unordered_set>
+
+#include <sycl/property_list.hpp>
+
+#include "runtime/scheduler/executor.hpp"
+
+namespace sycl::detail {
+
+/// Never destroyed.
+class backend_context {
+ public:
+  static backend_context& of(std::vector<const device_state*> devices);
+  static std::vector<backend_context*> all();
+
+  executor& executor_for(const device_state& device);
+
+  void add(queue_state& queue);
+  void remove(queue_state& queue);
+
+  /// The latest unfinished commands of its queues and lanes: any of them may use any USM allocation.
+  command_list<command_ref> unfinished_work();
+  /// Waits for all that is on its lanes. Returns how many commands they have ever taken.
+  std::uint64_t finish_lanes();
+
+ private:
+  explicit backend_context(const std::vector<const device_state*>& devices);
+
+  std::deque<executor> executors_;
+  std::mutex queues_mutex_;
+  std::unordered_set<queue_state*> queues_;
+};
+
+/// What a sycl::context names.
+struct context_state {
+  std::vector<const device_state*> devices;
+  backend_context& backend;
+  async_handler handler;
+  property_list properties;
+
+  bool contains(const device_state& device) const { return std::ranges::find(devices, &device) != devices.end(); }
+};
+
+}  // namespace sycl::detail

@@ -1,0 +1,117 @@
+// A node of the DAG.
+#pragma once
+
+#include <atomic>
+#include <memory>
+
+#include <boost/intrusive/list_hook.hpp>
+#include <boost/intrusive_ptr.hpp>
+
+#include "runtime/scheduler/access_tracker.hpp"
+#include "runtime/scheduler/action.hpp"
+#include "runtime/scheduler/spin.hpp"
+
+namespace sycl::detail {
+
+class command;
+class executor;
+class lane;
+class queue_state;
+
+using command_ref = boost::intrusive_ptr<command>;
+using queue_ref = boost::intrusive_ptr<queue_state>;
+void intrusive_ptr_add_ref(queue_state* queue);
+void intrusive_ptr_release(queue_state* queue);
+
+/// A command's position in its lane, counting from 1.
+using sequence = std::uint64_t;
+
+/// Nanoseconds of CLOCK_MONOTONIC.
+std::uint64_t timestamp();
+
+/// When a profiled command ran: read from the clock on the host, and from marks on a lane.
+struct command_times {
+  explicit command_times(const executor& device) : device(device) {}
+  command_times(const command_times&) = delete;
+  command_times& operator=(const command_times&) = delete;
+  ~command_times();
+
+  /// A mark for the next of the plugin calls that make up the command.
+  sickle_mark add_mark();
+  /// The start and end of a complete command.
+  std::pair<std::uint64_t, std::uint64_t> span() const;
+
+  const executor& device;
+  std::uint64_t submitted = timestamp();
+  std::uint64_t started = submitted;
+  std::uint64_t ended = submitted;
+  boost::container::small_vector<sickle_mark, 1> marks;
+};
+
+class command {
+ public:
+  enum class phase : std::uint32_t {
+    held,    ///< In the runtime: waiting, or running on the host.
+    issued,  ///< On a lane, whose progress tells the rest.
+    done     ///< Finished on the host.
+  };
+
+  /// A command that no queue submitted has a null `device` unless it copies to or from one.
+  static command_ref make(executor* device, queue_ref queue = {});
+
+  phase current_phase() const { return phase_.load(std::memory_order_acquire); }
+  /// Does not ask the device, so it may lag behind the truth.
+  bool is_known_complete() const;
+  /// Whether anything but its lane refers to it, and so may yet wait for it.
+  bool is_shared() const { return references_.load(std::memory_order_relaxed) > 1; }
+
+  /// Makes `dependent` wait for this command to leave the held phase. Returns false if it already has.
+  bool add_dependent(command& dependent);
+  /// Leaves the held phase, and hands over the dependents.
+  command_list<command_ref> publish(phase next);
+  void wait_while_held();
+
+  /// Empty once the command has started, so that no chain of references forms.
+  command_list<command_ref> unstarted_predecessors();
+  command_list<command_ref> take_predecessors();
+
+  executor* const device;
+  const queue_ref queue;
+  command_action action;
+  closure function;
+  std::shared_ptr<const void> kept_alive;
+  std::unique_ptr<command_times> times;
+  /// Filled in before the command is scheduled.
+  command_list<command_ref> predecessors;
+
+  /// Predecessors that hold it up, and one more until it is scheduled.
+  std::atomic<std::uint32_t> blockers{1};
+  /// A worker runs it, after its predecessors complete. Otherwise a lane does, and may do the waiting too.
+  bool runs_on_host = false;
+  std::atomic<bool> is_running{false};
+  /// Why a copy did not happen.
+  std::exception_ptr failure;
+
+  lane* assigned_lane = nullptr;
+  sequence position = 0;  ///< Once issued.
+
+  /// Links it, in order of `ticket`, among its queue's held commands.
+  boost::intrusive::list_member_hook<> held_hook;
+  std::uint64_t ticket = 0;
+
+ private:
+  command(executor* device, queue_ref queue) : device(device), queue(std::move(queue)) {}
+
+  friend void intrusive_ptr_add_ref(command* self) { self->references_.fetch_add(1, std::memory_order_relaxed); }
+  friend void intrusive_ptr_release(command* self) {
+    if (self->references_.fetch_sub(1, std::memory_order_acq_rel) == 1) delete self;
+  }
+
+  std::atomic<std::uint32_t> references_{1};
+  std::atomic<phase> phase_{phase::held};
+  spin_lock lock_;  ///< Guards the two members below, leaving the held phase, and `predecessors` once scheduled.
+  bool has_sleeper_ = false;
+  command_list<command_ref> dependents_;
+};
+
+}  // namespace sycl::detail

@@ -1,0 +1,163 @@
+#include "runtime/scheduler/command_group.hpp"
+
+#include "runtime/diagnostics/error.hpp"
+#include "runtime/scheduler/scheduler.hpp"
+
+namespace sycl::detail {
+
+__thread command_group* capturing_group = nullptr;
+__thread const host_work_item* current_work_item = nullptr;
+
+namespace {
+
+constexpr std::size_t local_memory_alignment = 128;
+
+/// Locks buffers in the order of their addresses, so that no two groups wait for each other.
+class buffer_locks {
+ public:
+  template <typename Requirements>
+  explicit buffer_locks(const Requirements& requirements) {
+    for (const auto& needed : requirements) buffers_.push_back(&needed.root->storage());
+    std::ranges::sort(buffers_);
+    buffers_.erase(std::ranges::unique(buffers_).begin(), buffers_.end());
+    for (buffer_storage* buffer : buffers_) buffer->lock();
+  }
+  buffer_locks(const buffer_locks&) = delete;
+  buffer_locks& operator=(const buffer_locks&) = delete;
+  ~buffer_locks() {
+    for (buffer_storage* buffer : buffers_) buffer->unlock();
+  }
+
+ private:
+  boost::container::small_vector<buffer_storage*, 6> buffers_;
+};
+
+}  // namespace
+
+command_group::command_group(const queue_ref& queue) : command_(command::make(&queue->device, queue)) {}
+
+void command_group::depend_on(command* predecessor) {
+  access_tracker<command_ref>::add(command_->predecessors, predecessor);
+}
+
+void* command_group::require(const access_request& request, std::size_t bytes) {
+  if (request.root == nullptr) fail(errc::invalid, "a default-constructed accessor has no buffer to require");
+  for (const requirement& known : requirements_)
+    if (known.identity == request.identity) return known.address;
+  request.root->check_context(context());
+
+  requirement needed{request.root->shared_from_this(), request.identity, access_of(request, bytes), nullptr};
+  place(needed, (request.identity & access_on_host) != 0 ? nullptr : &device());
+  if ((request.identity & access_placeholder) != 0) rebinds_ = true;
+  return requirements_.emplace_back(std::move(needed)).address;
+}
+
+void command_group::place(requirement& needed, executor* where) {
+  needed.access.memory = where == nullptr ? memory_id::host : where->buffer_memory();
+  needed.address = needed.root->storage().address_in(where) + needed.access.begin;
+}
+
+void* command_group::captured_address(const access_request& request) const {
+  if (request.root == nullptr) return nullptr;
+  for (const requirement& known : requirements_)
+    if (known.identity == request.identity) return known.address;
+  // An accessor from another group, or one that a wrapper remade, is as good as the one that was required.
+  for (const requirement& known : requirements_)
+    if (known.root.get() == request.root && known.access.begin == request.byte_offset &&
+        (known.access.writes || (request.identity & access_writes) == 0) &&
+        (request.identity & access_placeholder) == 0)
+      return known.address;
+  fail(errc::kernel_argument,
+       "a command uses an accessor that its command group did not require: pass it to handler::require first");
+}
+
+void command_group::move_to_host(const buffer_state* root) {
+  for (requirement& needed : requirements_) {
+    if (needed.access.memory == memory_id::host || (root != nullptr && needed.root.get() != root)) continue;
+    place(needed, nullptr);
+    rebinds_ = true;
+  }
+}
+
+local_request command_group::reserve_local_memory(const buffer_shape& shape) {
+  static std::atomic<std::uint32_t> last_identity{0};
+  if (shape.element_alignment > local_memory_alignment)
+    fail(errc::invalid, "local memory cannot be aligned to more than {} bytes", local_memory_alignment);
+  // Sixteen bytes let kernels load whole vectors from any local array.
+  const std::size_t alignment = std::max<std::size_t>(shape.element_alignment, 16);
+  const std::size_t offset = (local_memory_size_ + alignment - 1) / alignment * alignment;
+  // Saturating keeps an absurd size absurd, for the launch to refuse.
+  local_memory_size_ = offset + std::min<std::size_t>(byte_size_of(shape), std::size_t{1} << 48);
+  return {static_cast<std::uint32_t>(offset), last_identity.fetch_add(2, std::memory_order_relaxed) + 1};
+}
+
+command& command_group::begin_action() {
+  if (std::exchange(has_action_, true))
+    fail(errc::invalid, "a command group can hold only one kernel, host task or memory operation");
+  return *command_;
+}
+
+void command_group::capture(const closure_type& type, void* maker) {
+  struct capture_scope {
+    command_group* outer;
+    ~capture_scope() { capturing_group = outer; }
+  } const scope{std::exchange(capturing_group, this)};
+  command_->function.emplace(type, maker);
+}
+
+void command_group::set_kernel(kernel_record& record, const launch_request& request, const closure_type& type,
+                               void* maker) {
+  command& next = begin_action();
+  const loaded_kernel& kernel = device().kernels().load(record);
+  const sickle_device_info& info = device().info();
+  if (type.size > info.max_closure_size)
+    fail(errc::kernel_argument, "{} captures {} bytes, and {} takes at most {}: put the data in USM or a buffer",
+         kernel.name, type.size, device().device().label(), info.max_closure_size);
+  const launch_geometry geometry = plan_geometry(request, kernel.limits, kernel.name);
+
+  capture(type, maker);
+  if (uses_local_memory_ && (!allows_local_memory_ || request.kind != launch_kind::nd_range))
+    fail(errc::kernel_argument, "{} captures a local_accessor, so it needs an nd_range or work-groups", kernel.name);
+  const std::size_t local_memory_size = uses_local_memory_ ? local_memory_size_ : 0;
+  if (local_memory_size + kernel.static_local_memory_size > info.local_memory_size)
+    fail(errc::memory_allocation, "{} needs {} bytes of local memory, and {} has {}", kernel.name,
+         local_memory_size + kernel.static_local_memory_size, device().device().label(), info.local_memory_size);
+
+  if (!geometry.is_empty()) next.action = launch_action{&kernel, geometry, local_memory_size};
+}
+
+void command_group::set_host_task(const closure_type& type, void* maker, host_task_action task) {
+  command& next = begin_action();
+  capture(type, maker);
+  if (uses_local_memory_) fail(errc::kernel_argument, "a host task cannot capture a local_accessor");
+  next.action = task;
+  next.runs_on_host = true;
+}
+
+void command_group::link_buffers() {
+  // Transfers are in the buffers' records as soon as they are made, so they must run even if a later step throws.
+  struct transfer_list {
+    command_list<command_ref> commands;
+    ~transfer_list() { std::ranges::for_each(commands, schedule); }
+  } transfers;
+
+  const buffer_locks locks{requirements_};
+  for (const requirement& needed : requirements_)
+    needed.root->storage().prepare(needed.access, command_->queue, command_->predecessors, transfers.commands);
+  // Under the buffers' locks, so that the queue and the buffers agree on the order of racing submissions.
+  command_->queue->append(command_);
+  for (const requirement& needed : requirements_) needed.root->storage().commit(needed.access, command_);
+}
+
+command_ref command_group::commit() {
+  if (command_->queue->is_profiled) command_->times = std::make_unique<command_times>(device());
+  if (requirements_.empty()) {
+    command_->queue->append(command_);
+  } else {
+    link_buffers();
+  }
+  schedule(command_);
+  return std::move(command_);
+}
+
+}  // namespace sycl::detail

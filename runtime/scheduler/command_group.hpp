@@ -1,0 +1,62 @@
+// A command while its command group function runs, and its entry into the DAG.
+#pragma once
+
+#include <sycl/handler.hpp>
+#include <sycl/local_accessor.hpp>
+
+#include "runtime/memory/buffer_state.hpp"
+#include "runtime/scheduler/queue_state.hpp"
+
+namespace sycl::detail {
+
+/// Nothing shared changes before commit(), so a group that throws leaves its queue and buffers as they were.
+class command_group {
+ public:
+  explicit command_group(const queue_ref& queue);
+
+  executor& device() const { return *command_->device; }
+  const context_state& context() const { return *command_->queue->context; }
+
+  void depend_on(command* predecessor);
+  void* require(const access_request& request, std::size_t bytes);
+  /// Where a captured accessor must point. Throws for a placeholder that was not required.
+  void* captured_address(const access_request& request) const;
+  /// Makes the accessors of `root`, or of every buffer if that is null, use the host's memory.
+  void move_to_host(const buffer_state* root);
+  /// Whether an accessor may have an address other than the one that it was made with.
+  bool rebinds_accessors() const { return rebinds_; }
+
+  local_request reserve_local_memory(const buffer_shape& shape);
+  void note_captured_local_memory() { uses_local_memory_ = true; }
+  void forbid_local_memory() { allows_local_memory_ = false; }
+
+  /// The command, for the one action that a group may have.
+  command& begin_action();
+  void set_kernel(kernel_record& record, const launch_request& request, const closure_type& type, void* maker);
+  void set_host_task(const closure_type& type, void* maker, host_task_action task);
+  void keep_alive(const std::shared_ptr<const void>& owner) { command_->kept_alive = owner; }
+
+  command_ref commit();
+
+ private:
+  struct requirement {
+    std::shared_ptr<buffer_state> root;
+    std::uint64_t identity;
+    buffer_access access;
+    void* address;
+  };
+
+  void place(requirement& needed, executor* where);
+  void capture(const closure_type& type, void* maker);
+  void link_buffers();
+
+  command_ref command_;
+  boost::container::small_vector<requirement, 6> requirements_;
+  std::size_t local_memory_size_ = 0;
+  bool has_action_ = false;
+  bool rebinds_ = false;
+  bool uses_local_memory_ = false;
+  bool allows_local_memory_ = true;
+};
+
+}  // namespace sycl::detail

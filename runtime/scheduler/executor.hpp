@@ -1,0 +1,71 @@
+// A device at work in one backend context: its lanes, memory and loaded kernels.
+#pragma once
+
+#include <array>
+#include <deque>
+
+#include "runtime/devices/registry.hpp"
+#include "runtime/kernels/kernel_loader.hpp"
+#include "runtime/memory/memory_pool.hpp"
+#include "runtime/scheduler/lane.hpp"
+
+namespace sycl::detail {
+
+class backend_context;
+
+inline constexpr std::size_t max_shared_lanes = 16;
+
+/// Never destroyed.
+class executor {
+ public:
+  executor(backend_context& owner, sickle_context context, const device_state& device);
+
+  backend_context& owner() const { return owner_; }
+  sickle_context context() const { return context_; }
+  const device_state& device() const { return device_; }
+  const sickle_device_info& info() const { return device_.info; }
+  const plugin& backend() const { return device_.backend(); }
+  /// Where its commands find buffers.
+  memory_id buffer_memory() const { return buffer_memory_; }
+  memory_pool& memory() { return memory_; }
+  kernel_loader& kernels() { return kernels_; }
+  /// Null if the backend has none.
+  const sickle_prefetch_extension* prefetcher() const { return prefetcher_; }
+
+  /// A lane for a command of an out-of-order queue.
+  lane& choose_shared_lane(const command& next);
+  std::size_t shared_lane_count() const { return shared_count_.load(std::memory_order_acquire); }
+  lane& shared_lane(std::size_t index) const { return *shared_[index]; }
+
+  /// A lane for one queue's use, until it is given back.
+  lane& borrow_lane();
+  void give_back(lane& borrowed);
+  std::vector<lane*> all_lanes();
+
+  /// Runs the copies to completion on a lane that nothing else uses, as they may block.
+  void copy_now(const copy_action& copies);
+
+  sickle_lane make_native_lane();
+  sickle_mark make_mark(std::uint32_t flags) const;
+
+ private:
+  backend_context& owner_;
+  const sickle_context context_;
+  const device_state& device_;
+  const memory_id buffer_memory_;
+  const sickle_prefetch_extension* const prefetcher_;
+  memory_pool memory_;
+  kernel_loader kernels_;
+
+  std::array<lane*, max_shared_lanes> shared_{};
+  std::atomic<std::size_t> shared_count_{0};
+  std::atomic<std::size_t> turn_{0};
+
+  std::mutex mutex_;  ///< Guards the members below, and adding a shared lane.
+  std::deque<lane> lanes_;
+  std::deque<lane*> returned_lanes_;
+  std::vector<sickle_lane> copy_lanes_;
+  std::once_flag started_;
+};
+
+}  // namespace sycl::detail

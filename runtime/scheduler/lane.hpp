@@ -1,0 +1,105 @@
+// One in-order lane of a device: numbering its commands, and knowing how far it has come.
+#pragma once
+
+#include <deque>
+#include <map>
+#include <mutex>
+#include <set>
+#include <vector>
+
+#include "runtime/scheduler/command.hpp"
+
+namespace sycl::detail {
+
+class plugin;
+
+/// Never destroyed, so commands may point to it freely. A failure of the device goes to the queue of its last command,
+/// and counts as progress, so that nothing hangs.
+class lane {
+ public:
+  static constexpr std::size_t not_shared = -1;
+
+  /// `shared_index` is its place among the lanes of out-of-order queues.
+  lane(executor& device, std::size_t shared_index);
+
+  sickle_lane native() const { return native_; }
+  std::size_t shared_index() const { return shared_index_; }
+  sequence last_issued() const { return issued_.load(std::memory_order_acquire); }
+  bool has_reached(sequence position) const { return completed_.load(std::memory_order_acquire) >= position; }
+  bool is_known_idle() const { return has_reached(last_issued()); }
+  /// Null if the lane is known to be idle.
+  command_ref last_command();
+
+  /// Like has_reached, but asks the device.
+  bool check_reached(sequence position);
+  void wait(sequence position);
+
+  /// Queues a command whose predecessors are complete or on lanes of this context. Returns false, and does nothing, if
+  /// that could block or would overtake parked commands.
+  bool try_issue(const command_ref& next, bool was_parked);
+  /// Keeps a command that try_issue refused. Returns true if the caller must start unparking.
+  bool park(command_ref refused);
+  /// Waits for room, and returns the oldest parked command. Null ends the unparking.
+  command_ref unpark();
+
+  /// Keeps `dependent` until `position` is reached. Returns true if the caller must start a watcher for it.
+  bool add_watch(sequence position, command_ref dependent);
+  struct watch_result {
+    std::vector<command_ref> released;
+    sequence next_position = 0;  ///< If not 0, the caller must start a watcher for it.
+  };
+  /// The watcher's work: waits for `position`.
+  watch_result watch(sequence position);
+
+  /// Device memory for the launch being issued, whose header is zero. Only inside try_issue.
+  void* scratch(std::size_t size);
+
+ private:
+  struct mark {
+    sickle_mark native;
+    sequence position;
+    unsigned users;  ///< Calls that are using it, and marks_ while it is there.
+  };
+  struct awaited_mark {
+    lane* owner;
+    mark* pinned;
+  };
+  class section;
+
+  bool has_room(section& locked);
+  boost::container::small_vector<awaited_mark, 2> pin_foreign_marks(const command& next);
+  void await(const awaited_mark& foreign);
+  mark* pin_mark(sequence position);
+  void unpin(mark* used);
+  void record_mark();
+  bool is_done(const mark& recorded);
+  void poll(section& locked);
+  void advance(section& locked, sequence position);
+  void report(sickle_status status, const char* attempt);
+  bool claim_watcher(sequence position);
+
+  executor& device_;
+  const plugin& backend_;
+  const std::size_t shared_index_;
+  const std::uint32_t depth_;
+  sickle_lane native_ = nullptr;
+
+  std::atomic<sequence> issued_{0};
+  std::atomic<sequence> completed_{0};
+
+  std::mutex mutex_;  ///< Guards all below, and makes the plugin's queueing calls one at a time.
+  command_ref tail_;
+  std::deque<mark*> marks_;  ///< Recorded and not known to be done, oldest first.
+  std::vector<mark*> spare_marks_;
+  std::map<const lane*, sequence> awaited_;  ///< How far this lane has already waited on each other.
+  std::deque<command_ref> retiring_;         ///< Commands whose resources must outlast their execution.
+  std::deque<command_ref> parked_;
+  bool is_unparking_ = false;
+  std::multimap<sequence, command_ref> watches_;
+  std::set<sequence> watched_positions_;
+  void* scratch_ = nullptr;
+  std::size_t scratch_size_ = 0;
+  bool has_reported_loss_ = false;
+};
+
+}  // namespace sycl::detail

@@ -1,0 +1,151 @@
+#include "runtime/scheduler/queue_state.hpp"
+
+#include <sycl/queue.hpp>
+
+#include "runtime/diagnostics/error.hpp"
+#include "runtime/scheduler/scheduler.hpp"
+
+namespace sycl::detail {
+namespace {
+
+/// Bounds the cost of a free on an out-of-order queue with a long backlog.
+constexpr std::size_t latest_held_limit = 256;
+
+void log_errors(const std::vector<std::exception_ptr>& errors, const char* circumstance) {
+  for (const std::exception_ptr& error : errors) log_error(text("{}: {}", circumstance, describe(error)));
+}
+
+}  // namespace
+
+void intrusive_ptr_add_ref(queue_state* queue) { queue->references_.fetch_add(1, std::memory_order_relaxed); }
+
+void intrusive_ptr_release(queue_state* queue) {
+  if (queue->references_.fetch_sub(1, std::memory_order_acq_rel) == 1) delete queue;
+}
+
+queue_state::queue_state(std::shared_ptr<context_state> context, const device_state& device, async_handler handler,
+                         const property_list& properties)
+    : context(std::move(context)),
+      device(this->context->backend.executor_for(device)),
+      properties(properties),
+      is_in_order(properties.has_property<property::queue::in_order>()),
+      is_profiled(properties.has_property<property::queue::enable_profiling>()),
+      handler_(std::move(handler)),
+      in_order_lane_(is_in_order ? &this->device.borrow_lane() : nullptr) {
+  this->context->backend.add(*this);
+}
+
+queue_state::~queue_state() {
+  context->backend.remove(*this);
+  log_errors(errors_, "asynchronous error after its queue was destroyed");
+}
+
+void queue_state::append(const command_ref& next) {
+  if (!is_in_order) return;
+  next->assigned_lane = in_order_lane_;
+  command_ref previous = next;
+  {
+    const std::scoped_lock lock{lock_};
+    last_.swap(previous);
+  }
+  if (previous && (next->predecessors.empty() || next->predecessors.back() != previous))
+    next->predecessors.push_back(std::move(previous));
+}
+
+void queue_state::hold(command& waiting) {
+  if (waiting.ticket != 0) return;
+  const std::scoped_lock lock{lock_};
+  waiting.ticket = ++last_ticket_;
+  held_.push_back(waiting);
+}
+
+void queue_state::note_started(command& started) {
+  if (started.position != 0 && started.assigned_lane->shared_index() != lane::not_shared) {
+    std::atomic<sequence>& latest = shared_positions_[started.assigned_lane->shared_index()];
+    sequence seen = latest.load(std::memory_order_relaxed);
+    while (seen < started.position && !latest.compare_exchange_weak(seen, started.position)) {
+    }
+  }
+  if (started.ticket == 0) return;
+  const std::scoped_lock lock{lock_};
+  held_.erase(held_.iterator_to(started));
+}
+
+void queue_state::add_latest_held(command_list<command_ref>& work) {
+  const std::scoped_lock lock{lock_};
+  if (held_.empty()) return;
+  if (last_) {
+    work.push_back(last_);
+    return;
+  }
+  std::size_t room = latest_held_limit;
+  for (auto each = held_.rbegin(); each != held_.rend() && room-- != 0; ++each) work.emplace_back(&*each);
+}
+
+command_ref queue_state::newest_held(std::uint64_t last_ticket) {
+  const std::scoped_lock lock{lock_};
+  if (held_.empty() || held_.front().ticket > last_ticket) return {};
+  return held_.back().ticket <= last_ticket ? &held_.back() : &held_.front();
+}
+
+void queue_state::wait() {
+  std::unique_lock lock{lock_};
+  const command_ref last = last_;
+  const std::uint64_t last_ticket = held_.empty() ? 0 : last_ticket_;
+  lock.unlock();
+
+  if (is_in_order) {
+    if (last) wait_for(*last);
+  } else {
+    if (last_ticket != 0)
+      while (const command_ref waiting = newest_held(last_ticket)) waiting->wait_while_held();
+    for (std::size_t index = 0; index < device.shared_lane_count(); ++index)
+      device.shared_lane(index).wait(shared_positions_[index].load(std::memory_order_acquire));
+  }
+  finish_native_work();
+}
+
+lane& queue_state::expose_lane() {
+  std::call_once(exposed_, [this] { exposed_lane_ = is_in_order ? in_order_lane_ : &device.borrow_lane(); });
+  return *exposed_lane_;
+}
+
+void queue_state::finish_native_work() {
+  if (const lane* const exposed = exposed_lane_.load(std::memory_order_acquire))
+    device.backend().check(device.backend()->lane_finish(exposed->native()), "finish the native queue's work");
+}
+
+void queue_state::report(const std::exception_ptr& error) {
+  const std::scoped_lock lock{lock_};
+  errors_.push_back(error);
+}
+
+void queue_state::deliver_errors() {
+  std::unique_lock lock{lock_};
+  if (errors_.empty()) return;
+  const auto errors = std::make_shared<std::vector<std::exception_ptr>>(std::exchange(errors_, {}));
+  lock.unlock();
+
+  const async_handler& handler = handler_ ? handler_ : context->handler;
+  if (!handler) {
+    log_errors(*errors, "asynchronous error on a queue with no async_handler");
+    std::terminate();
+  }
+  handler(state_access::make<exception_list>(std::shared_ptr<const std::exception_ptr>{errors, errors->data()},
+                                             errors->size()));
+}
+
+void queue_state::close() noexcept {
+  try {
+    deliver_errors();
+  } catch (...) {
+    log_errors({std::current_exception()}, "an async_handler threw while its queue was being destroyed");
+  }
+  if (lane* const own = is_in_order ? in_order_lane_ : exposed_lane_.load()) device.give_back(*own);
+
+  command_ref last;  // It refers back to this queue.
+  const std::scoped_lock lock{lock_};
+  last.swap(last_);
+}
+
+}  // namespace sycl::detail

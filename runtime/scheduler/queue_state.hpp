@@ -1,0 +1,79 @@
+// What a queue knows of its commands and their errors.
+#pragma once
+
+#include <boost/intrusive/list.hpp>
+
+#include "runtime/scheduler/backend_context.hpp"
+
+namespace sycl::detail {
+
+/// Lives while the program or a command refers to it.
+class queue_state {
+ public:
+  queue_state(std::shared_ptr<context_state> context, const device_state& device, async_handler handler,
+              const property_list& properties);
+  queue_state(const queue_state&) = delete;
+  queue_state& operator=(const queue_state&) = delete;
+  ~queue_state();
+
+  const std::shared_ptr<context_state> context;
+  executor& device;
+  const property_list properties;
+  const bool is_in_order;
+  const bool is_profiled;
+
+  /// Puts the command behind the previous one, if the queue is in order.
+  void append(const command_ref& next);
+  /// A command that cannot be issued at once is held until it is issued or done.
+  void hold(command& waiting);
+  void note_started(command& started);
+  /// Adds the newest held commands; on an in-order queue one stands for all.
+  void add_latest_held(command_list<command_ref>& work);
+
+  /// Waits for the commands submitted before the call.
+  void wait();
+
+  /// The lane that the program may use natively. From now on wait() and blocking copies heed its native work too.
+  lane& expose_lane();
+  void finish_native_work();
+
+  void report(const std::exception_ptr& error);
+  /// Passes the unconsumed errors to the queue's handler, else the context's, else ends the program.
+  void deliver_errors();
+  /// The program has let go of the queue.
+  void close() noexcept;
+
+ private:
+  friend void intrusive_ptr_add_ref(queue_state* queue);
+  friend void intrusive_ptr_release(queue_state* queue);
+  command_ref newest_held(std::uint64_t last_ticket);
+
+  const async_handler handler_;
+  std::atomic<std::size_t> references_{0};
+  lane* const in_order_lane_;
+  std::once_flag exposed_;
+  std::atomic<lane*> exposed_lane_{nullptr};
+  /// Its last command on each of the device's shared lanes.
+  std::array<std::atomic<sequence>, max_shared_lanes> shared_positions_{};
+
+  spin_lock lock_;  ///< Guards all below.
+  command_ref last_;
+  boost::intrusive::list<
+      command, boost::intrusive::member_hook<command, boost::intrusive::list_member_hook<>, &command::held_hook>>
+      held_;
+  std::uint64_t last_ticket_ = 0;
+  std::vector<std::exception_ptr> errors_;
+};
+
+/// What a sycl::queue names.
+class queue_handle {
+ public:
+  explicit queue_handle(queue_ref state) : state(std::move(state)) {}
+  queue_handle(const queue_handle&) = delete;
+  queue_handle& operator=(const queue_handle&) = delete;
+  ~queue_handle() { state->close(); }
+
+  const queue_ref state;
+};
+
+}  // namespace sycl::detail

@@ -1,0 +1,200 @@
+#include "runtime/scheduler/scheduler.hpp"
+
+#include "runtime/scheduler/perform.hpp"
+#include "runtime/scheduler/queue_state.hpp"
+#include "runtime/scheduler/worker_pool.hpp"
+
+namespace sycl::detail {
+namespace {
+
+thread_local command* ending_host_task = nullptr;
+
+/// Whether a lane can do the waiting for this edge, from an issued command.
+bool can_follow_on_device(const command& next, const command& predecessor) {
+  return !next.runs_on_host && &next.device->owner() == &predecessor.device->owner();
+}
+
+void start_watcher(lane& watched, sequence position);
+void start_unparking(lane& full);
+void run_on_worker(command& next);
+
+/// Starts commands, and all that this lets start in turn, with no recursion.
+class wavefront {
+ public:
+  void start(const command_ref& next, bool was_parked = false) {
+    if (next->runs_on_host) {
+      hold(*next);
+      worker_pool::get().post([task = command_ref{next}.detach()] { run_on_worker(*command_ref{task, false}); });
+      return;
+    }
+    if (next->assigned_lane == nullptr && !assign_lane(*next)) return;
+
+    lane& chosen = *next->assigned_lane;
+    if (chosen.try_issue(next, was_parked)) {
+      publish(*next, command::phase::issued);
+    } else {
+      hold(*next);
+      if (chosen.park(next)) start_unparking(chosen);
+    }
+  }
+
+  void publish(command& started, command::phase phase) {
+    if (started.queue) started.queue->note_started(started);
+    for (command_ref& dependent : started.publish(phase)) {
+      if (must_watch(*dependent, started)) {
+        watch(started, std::move(dependent));
+      } else {
+        unblock(std::move(dependent));
+      }
+    }
+  }
+
+  void unblock(command_ref blocked) {
+    if (blocked->blockers.fetch_sub(1, std::memory_order_acq_rel) == 1) ready_.push_back(std::move(blocked));
+  }
+
+  void run() {
+    while (!ready_.empty()) {
+      command_list<command_ref> wave = std::move(ready_);
+      ready_.clear();
+      // Each is let go as it starts: a reference left here would make its lane mark it.
+      for (command_ref& next : wave) start(std::exchange(next, {}));
+    }
+  }
+
+  static void hold(command& waiting) {
+    if (waiting.queue) waiting.queue->hold(waiting);
+  }
+  static bool must_watch(const command& next, const command& predecessor) {
+    return !predecessor.is_known_complete() && !can_follow_on_device(next, predecessor);
+  }
+  static void watch(const command& predecessor, command_ref dependent) {
+    lane& watched = *predecessor.assigned_lane;
+    if (watched.add_watch(predecessor.position, std::move(dependent))) start_watcher(watched, predecessor.position);
+  }
+
+ private:
+  /// If the device cannot even make a lane, the command fails on the host, behind its predecessors.
+  bool assign_lane(command& next) {
+    try {
+      next.assigned_lane = &next.device->choose_shared_lane(next);
+      return true;
+    } catch (...) {
+      report_failure(next, std::current_exception());
+      next.action = no_action{};
+      hold(next);
+      worker_pool::get().post([failed = command_ref{&next}] { run_here(*failed); });
+      return false;
+    }
+  }
+
+  command_list<command_ref> ready_;
+};
+
+void start_watcher(lane& watched, sequence position) {
+  worker_pool::get().post([&watched, position] {
+    lane::watch_result result = watched.watch(position);
+    worker_pool::get().expect_this_worker();
+    wavefront front;
+    for (command_ref& dependent : result.released) front.unblock(std::move(dependent));
+    front.run();
+    if (result.next_position != 0) start_watcher(watched, result.next_position);
+  });
+}
+
+void start_unparking(lane& full) {
+  worker_pool::get().post([&full] {
+    while (command_ref next = full.unpark()) {
+      wavefront front;
+      front.start(std::exchange(next, {}), true);
+      front.run();
+    }
+  });
+}
+
+void perform_and_report(command& next) {
+  next.is_running.store(true, std::memory_order_relaxed);
+  if (next.times) next.times->started = timestamp();
+  try {
+    perform_on_host(next);
+  } catch (...) {
+    report_failure(next, std::current_exception());
+  }
+  if (next.times) next.times->ended = timestamp();
+}
+
+void run_on_worker(command& next) {
+  next.take_predecessors();
+  perform_and_report(next);
+
+  ending_host_task = &next;
+  next.function.reset();
+  next.kept_alive.reset();
+  worker_pool::get().expect_this_worker();
+  finish_ending_host_task();
+}
+
+}  // namespace
+
+void schedule(const command_ref& next) noexcept {
+  bool is_held_up = false;
+  for (const command_ref& predecessor : next->predecessors) {
+    if (predecessor->add_dependent(*next)) {
+      is_held_up = true;
+    } else if (wavefront::must_watch(*next, *predecessor)) {
+      is_held_up = true;
+      next->blockers.fetch_add(1, std::memory_order_relaxed);
+      wavefront::watch(*predecessor, next);
+    }
+  }
+  wavefront front;
+  if (is_held_up) {
+    wavefront::hold(*next);
+    front.unblock(next);
+  } else {
+    front.start(next);
+  }
+  front.run();
+}
+
+void run_after(command_list<command_ref> commands, std::function<void()> work) {
+  if (commands.empty()) return work();
+  const command_ref chore = command::make(nullptr);
+  chore->action = housekeeping_action{std::move(work)};
+  chore->runs_on_host = true;
+  chore->predecessors = std::move(commands);
+  schedule(chore);
+}
+
+void wait_for_predecessors(command& next) {
+  for (const command_ref& predecessor : next.take_predecessors()) wait_for(*predecessor);
+}
+
+void finish(command& complete) noexcept {
+  wavefront front;
+  front.publish(complete, command::phase::done);
+  front.run();
+}
+
+void run_here(command& next) {
+  wait_for_predecessors(next);
+  perform_and_report(next);
+  finish(next);
+}
+
+void wait_for(command& awaited) {
+  awaited.wait_while_held();
+  if (awaited.current_phase() == command::phase::issued) awaited.assigned_lane->wait(awaited.position);
+}
+
+bool check_complete(command& queried) {
+  const command::phase phase = queried.current_phase();
+  return phase == command::phase::issued ? queried.assigned_lane->check_reached(queried.position)
+                                         : phase == command::phase::done;
+}
+
+void finish_ending_host_task() {
+  if (command* const task = std::exchange(ending_host_task, nullptr)) finish(*task);
+}
+
+}  // namespace sycl::detail

@@ -1,0 +1,30 @@
+// Moves commands through the DAG: from held, to a lane or a worker, to complete.
+#pragma once
+
+#include "runtime/scheduler/command.hpp"
+
+namespace sycl::detail {
+
+/// Starts the command, now or when its predecessors allow. Never waits.
+void schedule(const command_ref& next) noexcept;
+
+/// Runs `work` on a worker once the commands are complete, or here and now if there are none.
+void run_after(command_list<command_ref> commands, std::function<void()> work);
+
+/// For a command that is never scheduled, because the thread that needs it would only be waiting anyway.
+/// This waits for its predecessors; `finish` then lets its dependents go.
+void wait_for_predecessors(command& next);
+void finish(command& complete) noexcept;
+/// Both, with its action between them.
+void run_here(command& next);
+
+/// Waits for the command, and for nothing that came after it.
+void wait_for(command& awaited);
+/// Asks the device, without waiting.
+bool check_complete(command& queried);
+
+/// A host task counts as running until its closure is destroyed. A destructor in that closure calls this before it
+/// waits for something that may depend on the task.
+void finish_ending_host_task();
+
+}  // namespace sycl::detail

@@ -1,0 +1,40 @@
+// Short waits that do not go to sleep.
+#pragma once
+
+#include <immintrin.h>
+
+#include <atomic>
+#include <chrono>
+#include <thread>
+
+namespace sycl::detail {
+
+/// Polls for about as long as going to sleep and waking would take. Returns whether `condition` came true.
+template <typename Condition>
+bool spin_until(Condition&& condition) {
+  if (condition()) return true;
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::microseconds{100};
+  do {
+    for (int round = 0; round < 32; ++round) {
+      _mm_pause();
+      if (condition()) return true;
+    }
+    std::this_thread::yield();  // The thread that we wait for may need this core.
+  } while (std::chrono::steady_clock::now() < deadline);
+  return false;
+}
+
+/// For sections of a few instructions that never block.
+class spin_lock {
+ public:
+  void lock() {
+    while (locked_.exchange(true, std::memory_order_acquire))
+      spin_until([this] { return !locked_.load(std::memory_order_relaxed); });
+  }
+  void unlock() { locked_.store(false, std::memory_order_release); }
+
+ private:
+  std::atomic<bool> locked_{false};
+};
+
+}  // namespace sycl::detail
