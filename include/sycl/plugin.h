@@ -129,7 +129,8 @@ enum {
   SICKLE_MEMORY_PAGEABLE = 3 /* Not the context's memory; only a side of a copy. */
 };
 
-/* Copies extent[2] slices of extent[1] rows of extent[0] bytes. No extent is 0, and the sides do not overlap. */
+/* Copies extent[2] slices of extent[1] rows of extent[0] bytes. No extent is 0, and the sides do not overlap.
+ * The memory on both sides, even pageable, is the command's until it is done. */
 typedef struct sickle_copy {
   size_t size;
   void* destination;
@@ -234,7 +235,11 @@ typedef struct sickle_plugin {
   /* SICKLE_OK once the recorded mark is done, else SICKLE_NOT_READY. */
   sickle_status (*mark_query)(sickle_mark mark);
   sickle_status (*mark_wait)(sickle_mark mark);
-  /* When the command of a done SICKLE_MARK_TIMED mark started and ended, in nanoseconds of CLOCK_MONOTONIC. */
+
+  /* The table may end here. What follows is optional, and absent if it is null or lies past `size`. */
+
+  /* When the command of a done SICKLE_MARK_TIMED mark started and ended, in nanoseconds of CLOCK_MONOTONIC.
+   * Needed for SICKLE_HAS_TIMED_MARKS. */
   sickle_status (*mark_times)(sickle_mark mark, uint64_t* start, uint64_t* end);
 } sickle_plugin;
 

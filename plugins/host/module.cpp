@@ -9,6 +9,7 @@
 #include <mutex>
 
 #include "common/driver.hpp"
+#include "common/elf.hpp"
 #include "host/command.hpp"
 #include "host/work_group.hpp"
 
@@ -32,6 +33,7 @@ std::string unique_path(int descriptor) {
 }
 
 void* load_library(std::span<const std::byte> code) {
+  require_whole_elf(code);
   const std::unique_ptr<FILE, int (*)(FILE*)> file(fdopen(memfd_create("sycl-kernels", MFD_CLOEXEC), "w"), fclose);
   if (!file || fwrite(code.data(), 1, code.size(), file.get()) != code.size() || fflush(file.get()) != 0) {
     fail(SICKLE_FAILED, "cannot put the kernels in a memory file: ", std::strerror(errno));

@@ -1,6 +1,7 @@
 // Modules and their kernels.
 #include <algorithm>
 
+#include "common/elf.hpp"
 #include "common/streams/handles.hpp"
 
 namespace sickle::plugin {
@@ -11,6 +12,7 @@ sickle_module module_load(sickle_context /*context*/, sickle_device device, sick
   if (format != SICKLE_CODE_NATIVE && std::ranges::count(description.formats, format) == 0) {
     fail(SICKLE_UNSUPPORTED, description.name, " does not take code of format ", format);
   }
+  if (format != SICKLE_CODE_PTX) require_whole_elf(code);
   const device_scope scope(device);
   auto module = std::make_unique<sickle_module_t>();
   module->device = device;
