@@ -7,6 +7,7 @@
 #include <portable-ir/embed.hpp>
 #include <portable-ir/math.hpp>
 #include <portable-ir/optimizer.hpp>
+#include <portable-ir/plain_types.hpp>
 
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Bitcode/BitcodeReader.h>
@@ -42,8 +43,10 @@ void describe_builtin(Function& function, builtin kind) {
   if (kind == builtin::independent_iteration) function.setOnlyAccessesInaccessibleMemory();
 }
 
-bool has_builtins(const Function& function) {
-  return calls_builtin(function, [](builtin kind) { return kind != builtin::trap; });
+/// Built-ins are lowered in kernels alone, and odd integers are split within one function.
+bool must_be_inlined(const Function& function) {
+  return has_odd_integer(function.getFunctionType()) ||
+         calls_builtin(function, [](builtin kind) { return kind != builtin::trap; });
 }
 
 bool is_synchronizing(const Function& function) {
@@ -93,7 +96,7 @@ class extractor final : ValueMaterializer {
     bool is_reentered = false;
     bool is_recursive = false;
     bool is_never_inlined = false;
-    bool has_builtins = false;
+    bool must_be_inlined = false;
     unsigned size = 0;
     requirements required;
   };
@@ -211,7 +214,7 @@ class extractor final : ValueMaterializer {
     flatten(function);
     state.progress = function_state::done;
     state.size = function.getInstructionCount();
-    state.has_builtins = has_builtins(function);
+    state.must_be_inlined = must_be_inlined(function);
     SmallPtrSet<const Function*, 8> seen;
     state.is_recursive = state.is_reentered && reaches(function, function, seen);
     if (!calls_builtin(function, is_collective)) function.setNotConvergent();
@@ -251,7 +254,7 @@ class extractor final : ValueMaterializer {
       if (callee->isDeclaration() || state.progress != function_state::done || state.is_recursive) continue;
       const bool fits = state.size < small_callee || size + state.size < large_caller ||
                         (callee->hasOneUse() && (is_entry || size < small_callee));
-      if (!state.has_builtins && (state.is_never_inlined || !fits)) continue;
+      if (!state.must_be_inlined && (state.is_never_inlined || !fits)) continue;
       for (unsigned i = 0; i < call->arg_size(); ++i) call->removeParamAttr(i, Attribute::NoAlias);
       InlineFunctionInfo info;
       changed |= InlineFunction(*call, info).isSuccess();
@@ -321,6 +324,7 @@ device_module extract(const Module& host, const source& program, std::vector<ker
 }
 
 void make_portable(Module& module, std::vector<kernel>& kernels) {
+  erase_memory_types(module, has_odd_integer);
   StripDebugInfo(module);
   // Tables such as a vtable may name what kernels cannot use; no kernel gets at those entries.
   for (GlobalValue& global : module.global_values()) {

@@ -26,7 +26,7 @@ struct kernel_pass : llvm::PassInfoMixin<kernel_pass> {
   llvm::PreservedAnalyses run(llvm::Module& host, llvm::ModuleAnalysisManager& /*analyses*/) const {
     const source program(*compiler, host);
     if (std::vector<kernel> kernels = program.kernels(); !kernels.empty()) {
-      const device_module device = extract(host, program, kernels);
+      device_module device = extract(host, program, kernels);
       check_restrictions(device, program, kernels);
       if (!program.has_errors()) {
         make_portable(*device.module, kernels);

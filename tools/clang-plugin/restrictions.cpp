@@ -2,6 +2,7 @@
 #include "restrictions.hpp"
 
 #include <portable-ir/math.hpp>
+#include <portable-ir/plain_types.hpp>
 
 #include <llvm/ADT/StringSet.h>
 #include <llvm/IR/Constants.h>
@@ -34,6 +35,11 @@ class checker {
       if (call && call->getCalledFunction()) check(*call->getCalledFunction());
       stack_.pop_back();
     }
+  }
+
+  void check_split(const Instruction* stuck) {
+    stack_ = {stuck};
+    if (stuck) report("do this with an integer of a width other than 8, 16, 32 or 64 bits");
   }
 
  private:
@@ -138,9 +144,11 @@ class checker {
 
 }  // namespace
 
-void check_restrictions(const device_module& device, const source& program, ArrayRef<kernel> kernels) {
+void check_restrictions(device_module& device, const source& program, ArrayRef<kernel> kernels) {
   checker walker(device, program);
   for (const kernel& kernel : kernels) walker.check(*device.module->getFunction(kernel.symbol));
+  if (program.has_errors()) return;
+  for (Function& function : *device.module) walker.check_split(split_odd_integers(function));
 }
 
 }  // namespace sickle

@@ -16,6 +16,11 @@ constexpr StringLiteral local_size_keys[] = {"sickle-local-size-0", "sickle-loca
 
 }  // namespace
 
+std::optional<uint32_t> kernel_properties::group_size_within(uint32_t limit) const {
+  const uint32_t size = SaturatingMultiply(local_size[0], SaturatingMultiply(local_size[1], local_size[2]));
+  return size != 0 && size <= limit ? std::optional(size) : std::nullopt;
+}
+
 kernel_properties kernel_properties::of(const Function& kernel) {
   kernel_properties properties;
   properties.closure_size = kernel.getFnAttributeAsParsedInteger(closure_size_key);

@@ -31,6 +31,9 @@ struct kernel_properties {
   std::array<uint32_t, 3> local_size{};  ///< Axis 0 varies fastest. All 0 for any.
   uint32_t sub_group_size = 0;
 
+  /// The required size of a work-group, if there is one and it is no more than `limit`.
+  std::optional<uint32_t> group_size_within(uint32_t limit) const;
+
   static kernel_properties of(const llvm::Function& kernel);
   void attach_to(llvm::Function& kernel) const;
 };

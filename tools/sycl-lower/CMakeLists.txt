@@ -3,8 +3,9 @@ include("${PROJECT_SOURCE_DIR}/cmake/llvm.cmake")
 find_package(ZLIB REQUIRED)
 find_library(SICKLE_ZSTD NAMES libzstd.a zstd REQUIRED)
 
-add_executable(sycl-lower builtins.cpp device_math.cpp linker.cpp machine.cpp main.cpp x86.cpp)
-set(back_ends X86)
+add_executable(sycl-lower builtins.cpp device_math.cpp linker.cpp machine.cpp main.cpp rewriting.cpp spirv.cpp
+                          spirv_legalization.cpp x86.cpp)
+set(back_ends X86 SPIRV)
 
 find_file(SICKLE_LIBDEVICE libdevice.10.bc
   HINTS ${CUDAToolkit_ROOT} ENV CUDAToolkit_ROOT ENV CUDA_PATH ENV CUDA_HOME
@@ -18,6 +19,19 @@ if(SICKLE_LIBDEVICE)
   set_property(SOURCE ptxas.cpp PROPERTY COMPILE_DEFINITIONS "SICKLE_CUDA_PATH=\"${toolkit}\"")
 else()
   message(STATUS "Leaving out NVIDIA code generation: no CUDA toolkit found (set CUDAToolkit_ROOT)")
+endif()
+
+find_path(SICKLE_ROCM_BITCODE ocml.bc
+  HINTS ENV ROCM_PATH
+  PATHS /opt/rocm "/usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}"
+  PATH_SUFFIXES amdgcn/bitcode lib/amdgcn/bitcode)
+if(SICKLE_ROCM_BITCODE)
+  list(APPEND back_ends AMDGPU)
+  target_sources(sycl-lower PRIVATE amdgpu.cpp)
+  sickle_embed(amdgpu.cpp SICKLE_OCML "${SICKLE_ROCM_BITCODE}/ocml.bc")
+  sickle_embed(amdgpu.cpp SICKLE_OCKL "${SICKLE_ROCM_BITCODE}/ockl.bc")
+else()
+  message(STATUS "Leaving out AMD code generation: no ROCm device libraries found (set ROCM_PATH)")
 endif()
 
 # LLD starts up every back end that LLVM was built with. Those that we leave out become empty functions.

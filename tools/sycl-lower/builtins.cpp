@@ -1,8 +1,6 @@
 // The part of lowering built-ins that is the same on every target.
 #include "builtins.hpp"
 
-#include <sycl/detail/host_abi.h>
-
 #include <llvm/Transforms/Utils/Local.h>
 
 using namespace llvm;
@@ -120,11 +118,7 @@ Value* builtin_lowering::lower_atomic(builtin kind, CallInst& call) {
     atomic =
         builder.CreateAtomicRMW(operation_of(call), address, call.getArgOperand(2), alignment(&call), ordering, id);
   }
-  if (!call.use_empty())
-    call.replaceAllUsesWith(kind == builtin::atomic_cas ? builder.CreateExtractValue(atomic, 0) : atomic);
-  builder.SetInsertPoint(atomic);
-  adjust_atomic(*atomic);
-  return nullptr;
+  return kind == builtin::atomic_cas ? builder.CreateExtractValue(atomic, 0) : atomic;
 }
 
 Value* builtin_lowering::local_size(unsigned axis) {
@@ -159,34 +153,27 @@ SyncScope::ID builtin_lowering::scope_id(memory_scope scope) const {
   return kernel.getContext().getOrInsertSyncScopeID(scope_name(scope));
 }
 
-void specialize(Module& module, bool runs_in_chunks) {
+void specialize(Module& module, processor kind) {
+  if (kind == processor::gpu) {
+    for (CallInst* call : calls_of(module.getFunction("__sickle_math_fma_f16")))
+      call->setCalledFunction(Intrinsic::getOrInsertDeclaration(&module, Intrinsic::fma, call->getType()));
+  }
   for (CallInst* call : calls_of(module.getFunction("__sickle_runs_in_chunks")))
-    replace_and_erase(*call, ConstantInt::getBool(module.getContext(), runs_in_chunks));
+    replace_and_erase(*call, ConstantInt::getBool(module.getContext(), kind == processor::cpu));
   for (CallInst* call : calls_of(module.getFunction("__sickle_trap")))
     call->setCalledFunction(Intrinsic::getOrInsertDeclaration(&module, Intrinsic::trap));
   for (Function& function : module) {
     if (function.isDeclaration()) continue;
     for (BasicBlock& block : function) SimplifyInstructionsInBlock(&block);
     removeUnreachableBlocks(function);
+    if (function.getName().starts_with(math_prefix)) function.addFnAttr(Attribute::AlwaysInline);
+    if (!function.getName().starts_with("__sickle_math_native_")) continue;
+    for (Instruction& instruction : instructions(function)) {
+      if (!isa<FPMathOperator>(instruction)) continue;
+      instruction.setHasApproxFunc(true);
+      instruction.setHasAllowReciprocal(true);
+    }
   }
-}
-
-unsigned group_memory_parameters(const Function& kernel) {
-  if (calls_builtin(kernel, [](builtin kind) { return kind == builtin::group_scratch; })) return 2;
-  return calls_builtin(kernel, [](builtin kind) { return kind == builtin::local_memory; }) ? 1 : 0;
-}
-
-GlobalVariable* group_memory_variable(Module& module, builtin kind) {
-  constexpr unsigned shared_address_space = 3;
-  const bool is_scratch = kind == builtin::group_scratch;
-  const StringRef name = is_scratch ? "sickle_group_scratch" : "sickle_local_memory";
-  if (GlobalVariable* known = module.getNamedGlobal(name)) return known;
-  Type* type = ArrayType::get(Type::getInt8Ty(module.getContext()), is_scratch ? SICKLE_GROUP_SCRATCH_SIZE : 0);
-  auto* variable = new GlobalVariable(
-      module, type, false, is_scratch ? GlobalValue::InternalLinkage : GlobalValue::ExternalLinkage,
-      is_scratch ? PoisonValue::get(type) : nullptr, name, nullptr, GlobalValue::NotThreadLocal, shared_address_space);
-  variable->setAlignment(Align(group_memory_alignment));
-  return variable;
 }
 
 }  // namespace sickle

@@ -34,8 +34,6 @@ class builtin_lowering {
   virtual llvm::Value* ballot(llvm::Value* predicate) = 0;
   /// LLVM's name for it on this target.
   virtual llvm::StringRef scope_name(memory_scope scope) const = 0;
-  /// May replace an atomic instruction or fence that was just made.
-  virtual void adjust_atomic(llvm::Instruction& /*atomic*/) {}
 
   llvm::Value* local_size(unsigned axis);
   llvm::Value* linear_id();
@@ -51,15 +49,10 @@ class builtin_lowering {
   llvm::Value* lower_atomic(builtin kind, llvm::CallInst& call);
 };
 
-/// The first step on every target: lowers traps, fixes __sickle_runs_in_chunks(), and drops what that rules out.
-void specialize(llvm::Module& module, bool runs_in_chunks);
+enum class processor { cpu, gpu };
 
-/// For a driver that passes local memory and then group scratch as arguments: how many of the two the kernel takes.
-unsigned group_memory_parameters(const llvm::Function& kernel);
-
-/// Local memory in the address space that NVPTX and AMDGPU share for it.
-llvm::GlobalVariable* group_memory_variable(llvm::Module& module, builtin kind);
-
-inline constexpr unsigned group_memory_alignment = 128;
+/// The first step on every target: lowers what needs no knowledge of the kernel, and drops the code that this rules
+/// out.
+void specialize(llvm::Module& module, processor kind);
 
 }  // namespace sickle

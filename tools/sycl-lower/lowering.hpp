@@ -13,6 +13,9 @@ struct request {
   std::string architecture;
   llvm::StringMap<std::string> options;
   std::string cuda_path;
+
+  /// An option's value, which must be among those allowed. The first is the default.
+  llvm::StringRef choice(llvm::StringRef option, llvm::ArrayRef<llvm::StringRef> allowed) const;
 };
 
 /// Prints the message and ends the program.
@@ -20,6 +23,8 @@ struct request {
 
 std::string lower_to_x86(llvm::Module& module, const request& request);
 std::string lower_to_ptx(llvm::Module& module, const request& request);
+std::string lower_to_amdgpu(llvm::Module& module, const request& request);
+std::string lower_to_spirv(llvm::Module& module, const request& request);
 std::string assemble_ptx(llvm::StringRef ptx, const request& request);
 
 }  // namespace sickle

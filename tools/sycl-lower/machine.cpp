@@ -4,14 +4,15 @@
 #include <portable-ir/optimizer.hpp>
 
 #include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/Analysis/TargetTransformInfo.h>
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/DiagnosticPrinter.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/Linker/Linker.h>
-#include <llvm/MC/MCSubtargetInfo.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Target/TargetMachine.h>
+#include <llvm/Transforms/Scalar.h>
 
 using namespace llvm;
 
@@ -36,12 +37,6 @@ void fail_on_error(const DiagnosticInfo* diagnostic, void* /*context*/) {
 
 }  // namespace
 
-bool is_known_chip(StringRef triple, StringRef chip) {
-  const Triple parsed(triple);
-  return std::unique_ptr<MCSubtargetInfo>(target_of(parsed).createMCSubtargetInfo(parsed, "", ""))
-      ->isCPUStringValid(chip);
-}
-
 machine::machine(Module& module, StringRef triple, StringRef chip, StringRef features) : module_(module) {
   const Triple parsed(triple);
   back_end_.reset(target_of(parsed).createTargetMachine(parsed, chip, features, TargetOptions(), Reloc::PIC_,
@@ -55,11 +50,17 @@ machine::~machine() = default;
 
 void machine::optimize(StringRef passes) const { optimizer(back_end_.get(), no_library(module_)).run(module_, passes); }
 
-void machine::link(StringRef bitcode) const {
+void machine::link(StringRef bitcode, StringRef prefix) const {
+  if (none_of(module_, [&](const Function& function) { return function.getName().starts_with(prefix); })) return;
   auto library = getLazyBitcodeModule({bitcode, "device library"}, module_.getContext());
   if (!library) fail("cannot read the device library: " + toString(library.takeError()));
   (*library)->setTargetTriple(module_.getTargetTriple());
   (*library)->setDataLayout(module_.getDataLayout());
+  // Our chip may be newer than the library, which guards its use of features by itself.
+  for (Function& function : **library) {
+    function.removeFnAttr("target-cpu");
+    function.removeFnAttr("target-features");
+  }
   Linker::linkModules(module_, std::move(*library), Linker::LinkOnlyNeeded,
                       [](Module& module, const StringSet<>& added) {
                         for (const StringRef name : added.keys())
@@ -68,12 +69,14 @@ void machine::link(StringRef bitcode) const {
                       });
 }
 
+void machine::infer_address_spaces(unsigned generic_space) const {
+  legacy::PassManager passes;
+  passes.add(createTargetTransformInfoWrapperPass(back_end_->getTargetIRAnalysis()));
+  passes.add(createInferAddressSpacesPass(generic_space));
+  passes.run(module_);
+}
+
 std::string machine::emit(output kind) const {
-  for (Function& function : module_) {
-    if (function.isDeclaration()) continue;
-    function.removeFnAttr("target-cpu");
-    function.removeFnAttr("target-features");
-  }
   SmallString<0> code;
   raw_svector_ostream stream(code);
   legacy::PassManager passes;
@@ -83,23 +86,6 @@ std::string machine::emit(output kind) const {
     fail("LLVM cannot write code for " + module_.getTargetTriple().str());
   passes.run(module_);
   return std::string(code);
-}
-
-Function& change_signature(Function& kernel, ArrayRef<Type*> parameters, function_ref<Value*(Function&)> closure) {
-  Function* entry = Function::Create(FunctionType::get(kernel.getReturnType(), parameters, false),
-                                     Function::ExternalLinkage, "", kernel.getParent());
-  entry->takeName(&kernel);
-  entry->addFnAttrs(AttrBuilder(kernel.getContext(), kernel.getAttributes().getFnAttrs()));
-  entry->splice(entry->end(), &kernel);
-  kernel.getArg(0)->replaceAllUsesWith(closure(*entry));
-  kernel.eraseFromParent();
-  return *entry;
-}
-
-Type* closure_type(const Function& kernel) {
-  const kernel_properties properties = kernel_properties::of(kernel);
-  const uint64_t unit = std::min<uint64_t>(properties.closure_alignment, 8);
-  return ArrayType::get(Type::getIntNTy(kernel.getContext(), 8 * unit), properties.closure_size / unit);
 }
 
 }  // namespace sickle

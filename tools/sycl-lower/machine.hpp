@@ -18,8 +18,6 @@ class TargetMachine;
 
 namespace sickle {
 
-bool is_known_chip(llvm::StringRef triple, llvm::StringRef chip);
-
 class machine {
  public:
   /// Makes the module this machine's.
@@ -30,8 +28,10 @@ class machine {
 
   /// For a device that has no C library. Passes are named as `opt -passes` names them.
   void optimize(llvm::StringRef passes) const;
-  /// Copies in what the module calls from a library of bitcode.
-  void link(llvm::StringRef bitcode) const;
+  /// Copies in what the module calls from a library of bitcode, whose functions' names have the prefix.
+  void link(llvm::StringRef bitcode, llvm::StringRef prefix) const;
+  /// For a back end that does not do this itself.
+  void infer_address_spaces(unsigned generic_space) const;
 
   enum class output { text, object };
   std::string emit(output kind) const;
@@ -40,13 +40,5 @@ class machine {
   llvm::Module& module_;
   std::unique_ptr<llvm::TargetMachine> back_end_;
 };
-
-/// A function of another type that takes over the kernel's name, attributes and body. `closure` is called at the top of
-/// that body, for what stands in for the kernel's parameter.
-llvm::Function& change_signature(llvm::Function& kernel, llvm::ArrayRef<llvm::Type*> parameters,
-                                 llvm::function_ref<llvm::Value*(llvm::Function&)> closure);
-
-/// Has the size and alignment of the kernel's closure.
-llvm::Type* closure_type(const llvm::Function& kernel);
 
 }  // namespace sickle

@@ -39,10 +39,21 @@ constexpr auto ptx_lowering = lower_to_ptx;
 constexpr auto ptx_lowering = nullptr;
 #endif
 
+#ifdef SICKLE_WITH_AMDGPU
+constexpr auto amdgpu_lowering = lower_to_amdgpu;
+#else
+constexpr auto amdgpu_lowering = nullptr;
+#endif
+
 const format formats[] = {
     {"x86-64", lower_to_x86, "", {}},
     {"ptx", ptx_lowering, "the CUDA toolkit", {"opencl"}},
     {"cubin", ptx_lowering, "the CUDA toolkit", {}},
+    {"amdgpu", amdgpu_lowering, "the ROCm device library", {"code-object"}},
+    {"spirv",
+     lower_to_spirv,
+     "",
+     {"version", "sub-groups", "sub-group-size", "float-atomics", "no-fp16", "no-fp64", "no-atomic64"}},
 };
 
 struct command_line {
@@ -122,6 +133,14 @@ std::string lower(const command_line& line, MemoryBufferRef input) {
 }
 
 }  // namespace
+
+StringRef request::choice(StringRef option, ArrayRef<StringRef> allowed) const {
+  const auto given = options.find(option);
+  if (given == options.end()) return allowed.front();
+  if (!is_contained(allowed, given->second))
+    fail("the option " + option + " cannot be \"" + given->second + "\". It takes " + join(allowed, ", ") + ".");
+  return given->second;
+}
 
 void fail(const Twine& message) {
   errs() << "sycl-lower: " << message << "\n";

@@ -1,6 +1,7 @@
 // Lowers to PTX, for CUDA and for NVIDIA's OpenCL.
 #include "builtins.hpp"
 #include "device_math.hpp"
+#include "rewriting.hpp"
 
 #include <portable-ir/embed.hpp>
 
@@ -19,7 +20,6 @@ namespace sickle {
 namespace {
 
 constexpr unsigned warp_size = 32;
-constexpr unsigned shared_address_space = 3;
 
 struct architecture {
   unsigned number;
@@ -44,8 +44,7 @@ architecture architecture_named(StringRef name) {
 
 class cuda_kernel final : public builtin_lowering {
  public:
-  cuda_kernel(Function& entry, const kernel_properties& properties, architecture chip)
-      : builtin_lowering(entry, properties), chip_(chip) {}
+  using builtin_lowering::builtin_lowering;
 
  private:
   Value* special_register(const Twine& name) {
@@ -87,60 +86,41 @@ class cuda_kernel final : public builtin_lowering {
   StringRef scope_name(memory_scope scope) const override {
     return scope <= memory_scope::work_group ? "block" : scope == memory_scope::device ? "device" : "";
   }
-
-  /// LLVM's back end writes every read-modify-write as relaxed and of device scope, whatever the IR says.
-  void adjust_atomic(Instruction& atomic) override {
-    auto* update = dyn_cast<AtomicRMWInst>(&atomic);
-    if (!update) return;
-    const AtomicOrdering ordering = update->getOrdering();
-    const SyncScope::ID scope = update->getSyncScopeID();
-    update->setOrdering(AtomicOrdering::Monotonic);
-    if (isReleaseOrStronger(ordering)) builder.CreateFence(ordering, scope);
-    builder.SetInsertPoint(update->getNextNode());
-    if (isAcquireOrStronger(ordering)) builder.CreateFence(AtomicOrdering::AcquireRelease, scope);
-    if (scope == SyncScope::System && chip_.number >= 60) widen_to_system(*update);
-  }
-
-  void widen_to_system(AtomicRMWInst& update) {
-    static const std::map<AtomicRMWInst::BinOp, std::string> operations = {
-        {AtomicRMWInst::Xchg, "exch.b"}, {AtomicRMWInst::Add, "add.u"},  {AtomicRMWInst::FAdd, "add.f"},
-        {AtomicRMWInst::And, "and.b"},   {AtomicRMWInst::Or, "or.b"},    {AtomicRMWInst::Xor, "xor.b"},
-        {AtomicRMWInst::UMin, "min.u"},  {AtomicRMWInst::UMax, "max.u"}, {AtomicRMWInst::Min, "min.s"},
-        {AtomicRMWInst::Max, "max.s"}};
-    // The rest become compare-and-swap loops, which keep their scope.
-    const auto operation = operations.find(update.getOperation());
-    if (operation == operations.end()) return;
-    const SmallVector<Value*> operands(update.operand_values());
-    const unsigned bits = update.getType()->getScalarSizeInBits();
-    builder.SetInsertPoint(&update);
-    InlineAsm* instruction = InlineAsm::get(signature_of(update.getType(), operands),
-                                            "atom.sys." + operation->second + utostr(bits) + " $0, [$1], $2;",
-                                            bits == 64 ? "=l,l,l,~{memory}" : "=r,l,r,~{memory}", true);
-    replace_and_erase(update, builder.CreateCall(instruction, operands));
-  }
-
-  architecture chip_;
 };
 
-void make_entry(Function& portable, architecture chip, bool is_for_opencl) {
-  const kernel_properties properties = kernel_properties::of(portable);
-  LLVMContext& context = portable.getContext();
-  Type* closure = closure_type(portable);
-  SmallVector<Type*> parameters(1 + (is_for_opencl ? group_memory_parameters(portable) : 0),
-                                PointerType::get(context, shared_address_space));
-  parameters[0] = PointerType::get(context, 0);
-  Function& entry = change_signature(portable, parameters, [](Function& entry) { return entry.getArg(0); });
-  entry.setCallingConv(CallingConv::PTX_Kernel);
-  entry.addParamAttr(0, Attribute::getWithByValType(context, closure));
-  entry.addParamAttr(0, Attribute::ReadOnly);
-  for (Argument& parameter : entry.args())
-    parameter.addAttr(Attribute::getWithAlignment(
-        context, Align(parameter.getArgNo() == 0 ? properties.closure_alignment : group_memory_alignment)));
+void widen_to_system(AtomicRMWInst& update) {
+  static const std::map<AtomicRMWInst::BinOp, std::string> operations = {
+      {AtomicRMWInst::Xchg, "exch.b"}, {AtomicRMWInst::Add, "add.u"},  {AtomicRMWInst::FAdd, "add.f"},
+      {AtomicRMWInst::And, "and.b"},   {AtomicRMWInst::Or, "or.b"},    {AtomicRMWInst::Xor, "xor.b"},
+      {AtomicRMWInst::UMin, "min.u"},  {AtomicRMWInst::UMax, "max.u"}, {AtomicRMWInst::Min, "min.s"},
+      {AtomicRMWInst::Max, "max.s"}};
+  // The rest become compare-and-swap loops, which keep their scope.
+  const auto operation = operations.find(update.getOperation());
+  if (operation == operations.end()) return;
+  const SmallVector<Value*> operands(update.operand_values());
+  const unsigned bits = update.getType()->getScalarSizeInBits();
+  IRBuilder<> builder(&update);
+  InlineAsm* instruction = InlineAsm::get(signature_of(update.getType(), operands),
+                                          "atom.sys." + operation->second + utostr(bits) + " $0, [$1], $2;",
+                                          bits == 64 ? "=l,l,l,~{memory}" : "=r,l,r,~{memory}", true);
+  replace_and_erase(update, builder.CreateCall(instruction, operands));
+}
 
-  const auto [x, y, z] = properties.local_size;
-  if (x != 0 && x <= 1024 && y <= 1024 && z <= 64 && x * y * z <= 1024)
-    entry.addFnAttr("nvvm.maxntid", utostr(x * y * z));
-  cuda_kernel(entry, properties, chip).run();
+/// LLVM's back end writes every read-modify-write as relaxed and of device scope, whatever the IR says.
+void keep_order_and_scope(Function& function, architecture chip) {
+  for (AtomicRMWInst* update : instructions_of<AtomicRMWInst>(function)) {
+    move_ordering_to_fences(*update);
+    if (update->getSyncScopeID() == SyncScope::System && chip.number >= 60) widen_to_system(*update);
+  }
+}
+
+void make_entry(Function& portable, bool is_for_opencl) {
+  const kernel_properties properties = kernel_properties::of(portable);
+  Function& entry =
+      take_closure_by_value(portable, closure_type(portable), is_for_opencl ? group_memory_parameters(portable) : 0);
+  entry.setCallingConv(CallingConv::PTX_Kernel);
+  if (const auto size = properties.group_size_within(1024)) entry.addFnAttr("nvvm.maxntid", utostr(*size));
+  cuda_kernel(entry, properties).run();
 }
 
 /// CUDA's printf takes its arguments packed in memory, each at its natural alignment.
@@ -168,13 +148,10 @@ void map_assert(Module& module) {
 }
 
 std::string libdevice_symbol(const math_call& call) {
-  StringRef name = call.name;
-  const bool is_native = name.consume_front("native_");
-  const bool has_fast_form =
-      !call.is_double && is_contained({"cos", "exp", "exp10", "log", "log10", "log2", "sin", "tan"}, name);
-  if (has_fast_form && (is_native || call.may_approximate)) return "__nv_fast_" + name.str() + "f";
-  if (call.has_fallback && !is_contained({"cospi", "sinpi", "rsqrt", "exp2"}, name)) return {};
-  return "__nv_" + name.str() + (call.is_double ? "" : "f");
+  if (call.has_fallback && !is_contained({"cbrt", "cospi", "sinpi", "rsqrt"}, call.name)) return {};
+  const bool is_fast = call.may_approximate && !call.is_double &&
+                       is_contained({"cos", "exp", "exp10", "log", "log10", "log2", "sin", "tan"}, call.name);
+  return ((is_fast ? "__nv_fast_" : "__nv_") + call.name + (call.is_double ? "" : "f")).str();
 }
 
 /// Whether the closure is only ever read in place. Otherwise it needs an address, or a copy on the stack.
@@ -194,13 +171,13 @@ std::string lower_to_ptx(Module& module, const request& request) {
   SICKLE_START_BACK_END(NVPTX);
   const machine target = machine_for(chip.ptx_version);
 
-  specialize(module, false);
-  for (Function* kernel : kernels_of(module)) make_entry(*kernel, chip, request.options.contains("opencl"));
+  specialize(module, processor::gpu);
+  for (Function* kernel : kernels_of(module)) make_entry(*kernel, request.options.contains("opencl"));
+  for (Function& function : module) keep_order_and_scope(function, chip);
   map_printf(module);
   map_assert(module);
   map_math(module, target, libdevice_symbol);
-  if (any_of(module, [](const Function& function) { return function.getName().starts_with("__nv_"); }))
-    target.link(libdevice());
+  target.link(libdevice(), "__nv_");
   target.optimize("default<O3>");
 
   unsigned ptx_version = chip.ptx_version;

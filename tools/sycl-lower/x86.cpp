@@ -288,7 +288,7 @@ std::string lower_to_x86(Module& module, const request& request) {
   SICKLE_START_BACK_END(X86);
   const machine target(module, triple, chip);
 
-  specialize(module, true);
+  specialize(module, processor::cpu);
   for (Function* kernel : kernels_of(module)) make_host_entry(*kernel);
   for (Function& function : module) {
     if (function.isDeclaration()) continue;
@@ -296,7 +296,6 @@ std::string lower_to_x86(Module& module, const request& request) {
     // Work-items run on small stacks, whose guard page a large frame must not step over.
     function.addFnAttr("probe-stack", "inline-asm");
     function.setUWTableKind(UWTableKind::Async);
-    if (function.getName().starts_with(math_prefix)) function.addFnAttr(Attribute::AlwaysInline);
   }
 
   BumpPtrAllocator storage;

@@ -1,0 +1,258 @@
+// Gives pointers their storage classes, and replaces the instructions that SPIR-V lacks.
+#include "spirv_legalization.hpp"
+
+#include "rewriting.hpp"
+
+#include <portable-ir/plain_types.hpp>
+
+#include <llvm/ADT/StringSwitch.h>
+#include <llvm/Analysis/TargetTransformInfo.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/ReplaceConstant.h>
+#include <llvm/Transforms/Utils/Local.h>
+#include <llvm/Transforms/Utils/LowerAtomic.h>
+#include <llvm/Transforms/Utils/LowerMemIntrinsics.h>
+
+using namespace llvm;
+
+namespace sickle {
+namespace {
+
+enum address_space : unsigned { private_space, global_space, constant_space, local_space, generic_space };
+
+std::string mangle(Type* type, Type* pointee) {
+  if (type->isPointerTy()) {
+    const unsigned space = type->getPointerAddressSpace();
+    return "P" + (space == private_space ? "" : "U3AS" + utostr(space)) + mangle(pointee, nullptr);
+  }
+  if (type->isFloatingPointTy()) return type->isHalfTy() ? "Dh" : type->isFloatTy() ? "f" : "d";
+  return type->isIntegerTy(64) ? "m" : type->isIntegerTy(32) ? "i" : type->isIntegerTy(16) ? "t" : "h";
+}
+
+Constant* constant_string(Module& module, Value* address) {
+  StringRef text;
+  if (!getConstantStringInfo(address, text))
+    fail("on SPIR-V, printf takes only string literals for its format and for %s");
+  Constant* letters = ConstantDataArray::getString(module.getContext(), text);
+  return new GlobalVariable(module, letters->getType(), true, GlobalValue::InternalLinkage, letters, "text", nullptr,
+                            GlobalValue::NotThreadLocal, constant_space);
+}
+
+/// OpenCL's printf wants its strings in constant memory, has no long long, and takes floats as they are without fp64.
+void map_printf(Module& module, bool has_doubles) {
+  for (CallInst* call : calls_of(module.getFunction("printf"))) {
+    IRBuilder<> builder(call);
+    SmallVector<Value*> arguments(call->args());
+    StringRef written;
+    if (getConstantStringInfo(arguments[0], written)) {
+      std::string format;
+      bool is_in_conversion = false;
+      for (const char letter : written) {
+        const bool is_long = is_in_conversion && StringRef("lzjt").contains(letter);
+        if (!is_long || format.back() != 'l') format += is_long ? 'l' : letter;
+        is_in_conversion =
+            is_in_conversion ? is_long || letter == 'h' || !(isAlpha(letter) || letter == '%') : letter == '%';
+      }
+      arguments[0] = builder.CreateGlobalString(format);
+    }
+    for (Value*& argument : arguments) {
+      StringRef text;
+      if (&argument == arguments.begin() ||
+          (argument->getType()->isPointerTy() && getConstantStringInfo(argument, text)))
+        argument = constant_string(module, argument);
+      if (!has_doubles && argument->getType()->isDoubleTy())
+        argument = isa<FPExtInst>(argument) ? cast<FPExtInst>(argument)->getOperand(0)
+                                            : builder.CreateFPTrunc(argument, builder.getFloatTy());
+    }
+    auto* type = FunctionType::get(call->getType(), arguments[0]->getType(), true);
+    replace_and_erase(*call, builder.CreateCall(module.getOrInsertFunction("_Z6printfPU3AS2Kcz", type), arguments));
+  }
+}
+
+/// Drops hints, and turns block operations into loops, which need no care for their operands' storage classes.
+void expand_intrinsics(Function& kernel) {
+  const TargetTransformInfo costs(kernel.getDataLayout());
+  for (IntrinsicInst* call : instructions_of<IntrinsicInst>(kernel)) {
+    if (auto* fill = dyn_cast<MemSetInst>(call)) {
+      expandMemSetAsLoop(fill);
+    } else if (auto* move = dyn_cast<MemMoveInst>(call)) {
+      expandMemMoveAsLoop(move, costs);
+    } else if (!call->isAssumeLikeIntrinsic() && call->getIntrinsicID() != Intrinsic::trap) {
+      continue;
+    }
+    call->eraseFromParent();
+  }
+}
+
+Type* generic_type(Type* type) {
+  if (type->isPointerTy() && type->getPointerAddressSpace() == private_space)
+    return PointerType::get(type->getContext(), generic_space);
+  if (const auto* members = dyn_cast<StructType>(type); members && members->isLiteral())
+    return StructType::get(type->getContext(), map_to_vector(members->elements(), generic_type));
+  return type;
+}
+
+/// Address space 0 means "anywhere" in the portable IR, and "private" in SPIR-V.
+void make_pointers_generic(Function& kernel) {
+  Argument* closure = kernel.getArg(0);
+  Type* generic = generic_type(closure->getType());
+  // The host cannot point at local or private memory.
+  auto host_pointers = instructions_of<LoadInst>(kernel);
+  llvm::erase_if(host_pointers, [&](LoadInst* load) {
+    return !load->getType()->isPointerTy() || getUnderlyingObject(load->getPointerOperand()) != closure;
+  });
+
+  SmallVector<Value*> private_roots{closure};
+  for (Instruction& instruction : instructions(kernel)) {
+    if (isa<AllocaInst>(instruction))
+      private_roots.push_back(&instruction);
+    else
+      instruction.mutateType(generic_type(instruction.getType()));
+    for (Use& operand : instruction.operands()) {
+      Type* wanted = generic_type(operand->getType());
+      if (isa<ConstantData>(operand) && wanted != operand->getType()) operand = Constant::getNullValue(wanted);
+    }
+  }
+
+  const auto cast_uses = [&](Value* specific, BasicBlock::iterator place) {
+    auto* cast = new AddrSpaceCastInst(specific, generic, "", place);
+    for (Use& use : make_early_inc_range(specific->uses()))
+      if (use.getUser() != cast) use = cast;
+  };
+  for (Value* root : private_roots)
+    cast_uses(root,
+              isa<Argument>(root) ? kernel.getEntryBlock().begin() : std::next(cast<Instruction>(root)->getIterator()));
+  for (LoadInst* load : host_pointers) {
+    load->mutateType(PointerType::get(kernel.getContext(), global_space));
+    cast_uses(load, std::next(load->getIterator()));
+  }
+  for (MemCpyInst* copy : instructions_of<MemCpyInst>(kernel))
+    copy->setCalledFunction(Intrinsic::getOrInsertDeclaration(
+        kernel.getParent(), Intrinsic::memcpy,
+        {copy->getRawDest()->getType(), copy->getRawSource()->getType(), copy->getLength()->getType()}));
+}
+
+void expand_to_compare_and_swap(AtomicRMWInst& update) {
+  BasicBlock* before = update.getParent();
+  BasicBlock* after = before->splitBasicBlock(&update);
+  BasicBlock* loop = BasicBlock::Create(update.getContext(), "", before->getParent(), after);
+  before->getTerminator()->setSuccessor(0, loop);
+  IRBuilder<> builder(before->getTerminator());
+  Type* bits = builder.getIntNTy(update.getType()->getScalarSizeInBits());
+  LoadInst* first = builder.CreateAlignedLoad(bits, update.getPointerOperand(), update.getAlign());
+  first->setAtomic(AtomicOrdering::Monotonic, update.getSyncScopeID());
+
+  builder.SetInsertPoint(loop);
+  PHINode* expected = builder.CreatePHI(bits, 2);
+  Value* old = builder.CreateBitCast(expected, update.getType());
+  Value* desired =
+      builder.CreateBitCast(buildAtomicRMWValue(update.getOperation(), builder, old, update.getValOperand()), bits);
+  Value* found = builder.CreateExtractValue(
+      builder.CreateAtomicCmpXchg(update.getPointerOperand(), expected, desired, update.getAlign(),
+                                  AtomicOrdering::Monotonic, AtomicOrdering::Monotonic, update.getSyncScopeID()),
+      0);
+  expected->addIncoming(first, before);
+  expected->addIncoming(found, loop);
+  builder.CreateCondBr(builder.CreateICmpEQ(found, expected), after, loop);
+  replace_and_erase(update, old);
+}
+
+/// The back end forgets that loads and stores are atomic, and leaves out which memory an ordering is for.
+void map_atomics(Function& kernel, bool has_float_add) {
+  for (Instruction* instruction : instructions_of(kernel))
+    if (instruction->isAtomic() && !isa<FenceInst>(instruction)) move_ordering_to_fences(*instruction);
+  for (AtomicRMWInst* update : instructions_of<AtomicRMWInst>(kernel))
+    if (update->getType()->isFloatingPointTy() && !(has_float_add && update->getOperation() == AtomicRMWInst::FAdd))
+      expand_to_compare_and_swap(*update);
+
+  for (Instruction* atomic : instructions_of(kernel)) {
+    if (!atomic->isAtomic() || isa<AtomicRMWInst>(atomic)) continue;
+    IRBuilder<> builder(atomic);
+    const SyncScope::ID id = getAtomicSyncScopeID(atomic).value_or(SyncScope::System);
+    Value* scope = builder.getInt32(spirv_scope(kernel.getContext().getSyncScopeName(id).value_or("")));
+    Value *relaxed = builder.getInt32(0),
+          *address = isa<FenceInst>(atomic) ? nullptr : atomic->getOperand(isa<StoreInst>(atomic));
+    Value* result = nullptr;
+    if (auto* fence = dyn_cast<FenceInst>(atomic)) {
+      call_opencl(builder, "__spirv_MemoryBarrier", builder.getVoidTy(),
+                  {scope, builder.getInt32(spirv_semantics(fence->getOrdering()))});
+    } else if (isa<LoadInst>(atomic)) {
+      result =
+          call_opencl(builder, "__spirv_AtomicLoad", atomic->getType(), {address, scope, relaxed}, atomic->getType());
+    } else if (isa<StoreInst>(atomic)) {
+      Value* value = atomic->getOperand(0);
+      call_opencl(builder, "__spirv_AtomicStore", builder.getVoidTy(), {address, scope, relaxed, value},
+                  value->getType());
+    } else {
+      Value *expected = atomic->getOperand(1), *desired = atomic->getOperand(2);
+      Value* found = call_opencl(builder, "__spirv_AtomicCompareExchange", expected->getType(),
+                                 {address, scope, relaxed, relaxed, desired, expected}, expected->getType());
+      result = builder.CreateInsertValue(PoisonValue::get(atomic->getType()), found, 0);
+      result = builder.CreateInsertValue(result, builder.CreateICmpEQ(found, expected), 1);
+    }
+    replace_and_erase(*atomic, result);
+  }
+}
+
+}  // namespace
+
+std::string mangle_opencl(StringRef name, ArrayRef<Type*> parameters, Type* pointee) {
+  std::string symbol = "_Z" + utostr(name.size()) + name.str();
+  for (Type* type : parameters) symbol += mangle(type, pointee);
+  return parameters.empty() ? symbol + "v" : symbol;
+}
+
+CallInst* call_opencl(IRBuilder<>& builder, StringRef name, Type* result, ArrayRef<Value*> arguments, Type* pointee) {
+  CallInst* call = call_function(builder, mangle_opencl(name, signature_of(result, arguments)->params(), pointee),
+                                 result, arguments);
+  call->getCalledFunction()->setDoesNotThrow();
+  return call;
+}
+
+uint32_t spirv_scope(StringRef llvm_scope) {
+  return StringSwitch<uint32_t>(llvm_scope)
+      .Case("device", 1)
+      .Case("workgroup", 2)
+      .Case("subgroup", 3)
+      .Case("singlethread", 4)
+      .Default(0);
+}
+
+uint32_t spirv_semantics(AtomicOrdering ordering) {
+  constexpr uint32_t acquire = 0x2, release = 0x4, acquire_release = 0x8, sequential = 0x10, local = 0x100,
+                     global = 0x200;
+  if (ordering == AtomicOrdering::Acquire) return acquire | local | global;
+  if (ordering == AtomicOrdering::Release) return release | local | global;
+  return (ordering == AtomicOrdering::AcquireRelease ? acquire_release : sequential) | local | global;
+}
+
+void legalize_for_spirv(Module& module, const machine& target, const request& request) {
+  // Only the first half of LLVM's pipeline: unrolling and vectorizing are for the driver, which knows the chip.
+  target.optimize(
+      "thinlto-pre-link<O3>,function(loop-unroll<O1;no-partial;no-runtime>,sroa,instcombine<no-verify-fixpoint>,"
+      "scalarizer<load-store>,simplifycfg),globaldce");
+  map_printf(module, !request.options.contains("no-fp64"));
+  target.optimize("function(dce),globaldce");
+  move_constants(module, global_space);
+  SmallVector<Constant*> variables(make_pointer_range(module.globals()));
+  convertUsersOfConstantsToInstructions(variables);
+
+  for (Function* kernel : kernels_of(module)) {
+    // SPIR-V has no trap, and drivers take `unreachable` as leave to drop the check before it.
+    return_at_dead_ends(*kernel);
+    expand_intrinsics(*kernel);
+    if (const Instruction* stuck = split_odd_integers(*kernel))
+      fail(kernel->getName() + " needs " + stuck->getOpcodeName() + " on an integer of a width that SPIR-V lacks");
+  }
+  erase_memory_types(module, [](const Type* type) {
+    const bool is_text = type->isArrayTy() && type->getArrayElementType()->isIntegerTy(8);
+    return has_odd_integer(type) || !(type->isIntegerTy() || type->isFloatingPointTy() || is_text);
+  });
+  for (Function* kernel : kernels_of(module)) make_pointers_generic(*kernel);
+  target.infer_address_spaces(generic_space);
+  for (Function* kernel : kernels_of(module)) map_atomics(*kernel, request.options.contains("float-atomics"));
+  target.optimize("function(early-cse,dce),globaldce");
+}
+
+}  // namespace sickle
