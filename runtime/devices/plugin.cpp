@@ -17,7 +17,7 @@ namespace {
 constexpr std::string_view file_prefix = "libsycl-plugin-";
 constexpr std::string_view file_suffix = ".so";
 
-/// Null if the table has all its functions.
+/// Null if the table has all the functions that are required.
 const char* missing_function(const sickle_plugin& table) {
 #define SICKLE_REQUIRE(function) \
   if (table.function == nullptr) return #function;
@@ -45,7 +45,6 @@ const char* missing_function(const sickle_plugin& table) {
   SICKLE_REQUIRE(mark_destroy)
   SICKLE_REQUIRE(mark_query)
   SICKLE_REQUIRE(mark_wait)
-  SICKLE_REQUIRE(mark_times)
 #undef SICKLE_REQUIRE
   return nullptr;
 }

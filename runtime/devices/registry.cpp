@@ -135,6 +135,7 @@ void registry::add_devices(const plugin& backend, const device_filter& filter) {
       continue;
     }
     normalize(found.info);
+    if (backend->mark_times == nullptr) found.info.abilities &= ~std::uint64_t{SICKLE_HAS_TIMED_MARKS};
 
     platform_state*& platform = platforms[found.info.platform_index];
     if (platform == nullptr) platform = &platforms_.emplace_back(&backend);

@@ -1,10 +1,16 @@
 add_library(counting_module MODULE counting_module.c)
 target_link_libraries(counting_module PRIVATE sickle_headers)
 
-sickle_add_test(host_plugin_test SOURCES host_test.cpp LIBRARIES sickle_plugin_session)
-target_compile_definitions(host_plugin_test PRIVATE
-  HOST_PLUGIN="$<TARGET_FILE:sycl-plugin-host>" COUNTING_MODULE="$<TARGET_FILE:counting_module>")
-add_dependencies(host_plugin_test sycl-plugin-host counting_module)
+foreach(name host_plugin_test host_plugin_race_test)
+  sickle_add_test(${name} SOURCES host_test.cpp LIBRARIES sickle_plugin_session)
+  target_compile_definitions(${name} PRIVATE
+    HOST_PLUGIN="$<TARGET_FILE:sycl-plugin-host>" COUNTING_MODULE="$<TARGET_FILE:counting_module>")
+  add_dependencies(${name} sycl-plugin-host counting_module)
+endforeach()
+# As a user would have it: the program is instrumented, and the plugin is not.
+target_compile_options(host_plugin_race_test PRIVATE -fsanitize=thread)
+target_link_options(host_plugin_race_test PRIVATE -fsanitize=thread)
+set_target_properties(host_plugin_race_test PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 # Masks that name no CPU of the process fail, so take the first that it has.
 add_test(NAME host_plugin_test_on_one_core COMMAND sh -c
   [[exec taskset -c "$(sed -n 's/^Cpus_allowed_list:\s*\([0-9]*\).*/\1/p' /proc/self/status)" "$0"]]
@@ -72,6 +78,11 @@ ExternalProject_Add(example_plugin
   LOG_CONFIGURE ON LOG_BUILD ON LOG_OUTPUT_ON_FAILURE ON
   INSTALL_COMMAND "")
 sickle_check_plugin(example_plugin_conforms "${example}/build/libsycl-plugin-example.so")
+
+sickle_add_sycl_program(third_party_test SOURCES third_party_test.cpp OPTIONS -std=c++20 LIBRARIES GTest::gmock GTest::gtest_main)
+sickle_run_on(third_party_test.example $<TARGET_FILE:third_party_test> example "SYCL_PLUGIN_PATH=${example}/build")
+sickle_run_on(third_party_test.short_table $<TARGET_FILE:third_party_test> short_table
+  "SYCL_PLUGIN_PATH=${altered}/short_table")
 
 # HIP over CUDA. It has the first file name that the HIP plugin tries, so LD_LIBRARY_PATH puts it ahead of a real one.
 if(TARGET sycl-plugin-cuda AND TARGET sycl-plugin-hip)
