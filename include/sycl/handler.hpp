@@ -89,7 +89,7 @@ class SICKLE_API handler {
   }
   template <typename Name = void, typename Kernel, int Dimensions>
   void parallel_for(range<Dimensions> extent, id<Dimensions> offset, const Kernel& kernel) {
-    detail::invoke_parallel_for_offset<Name>(*this, extent, offset, kernel);
+    detail::invoke_parallel_for<Name>(*this, extent, offset, kernel);
   }
 
   template <typename Name = void, typename Kernel, int Dimensions>

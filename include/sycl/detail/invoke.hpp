@@ -189,7 +189,7 @@ void invoke_parallel_for(Sink& sink, const Space& space, const Rest&... rest) {
 }
 
 template <typename Name, typename Sink, int Dimensions, typename Kernel>
-void invoke_parallel_for_offset(Sink& sink, range<Dimensions> extent, id<Dimensions> offset, const Kernel& kernel) {
+void invoke_parallel_for(Sink& sink, range<Dimensions> extent, id<Dimensions> offset, const Kernel& kernel) {
   sink.template set_kernel<kernel_name<Name, Kernel>, offset_range_body<Dimensions, Kernel>>(
       request_for(extent), launch_plan{}, extent, offset, kernel);
 }
