@@ -54,6 +54,7 @@
 #include <sycl/reduction.hpp>
 #include <sycl/scalar_aliases.hpp>
 #include <sycl/span.hpp>
+#include <sycl/stream.hpp>
 #include <sycl/sub_group.hpp>
 #include <sycl/usm.hpp>
 #include <sycl/vec.hpp>

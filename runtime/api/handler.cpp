@@ -21,6 +21,9 @@ detail::local_request detail::reserve_local_memory(handler& group, const buffer_
   return state_access::of(group)->reserve_local_memory(shape);
 }
 void detail::note_captured_local_memory(command_group& group) { group.note_captured_local_memory(); }
+detail::stream_record* detail::attach_stream(handler& group, std::size_t capacity) {
+  return state_access::of(group)->attach_stream(capacity);
+}
 
 void handler::depends_on(const event& dependency) { state_->depend_on(detail::state_access::of(dependency)); }
 

@@ -130,8 +130,14 @@ void command_group::set_host_task(const closure_type& type, void* maker, host_ta
   command& next = begin_action();
   capture(type, maker);
   if (uses_local_memory_) fail(errc::kernel_argument, "a host task cannot capture a local_accessor");
+  if (!streams_.empty()) fail(errc::kernel_argument, "a host task cannot use a sycl::stream: print from it directly");
   next.action = task;
   next.runs_on_host = true;
+}
+
+void command_group::append_to_queue() {
+  command_->queue->append(command_);
+  if (printer_) command_->queue->append(printer_);
 }
 
 void command_group::link_buffers() {
@@ -145,19 +151,21 @@ void command_group::link_buffers() {
   for (const requirement& needed : requirements_)
     needed.root->storage().prepare(needed.access, command_->queue, command_->predecessors, transfers.commands);
   // Under the buffers' locks, so that the queue and the buffers agree on the order of racing submissions.
-  command_->queue->append(command_);
-  for (const requirement& needed : requirements_) needed.root->storage().commit(needed.access, command_);
+  append_to_queue();
+  for (const requirement& needed : requirements_) needed.root->storage().commit(needed.access, last());
 }
 
 command_ref command_group::commit() {
   if (command_->queue->is_profiled) command_->times = std::make_unique<command_times>(device());
+  if (!streams_.empty()) printer_ = make_stream_printer(command_, std::move(streams_));
   if (requirements_.empty()) {
-    command_->queue->append(command_);
+    append_to_queue();
   } else {
     link_buffers();
   }
   schedule(command_);
-  return std::move(command_);
+  if (printer_) schedule(printer_);
+  return std::move(last());
 }
 
 }  // namespace sycl::detail

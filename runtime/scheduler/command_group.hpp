@@ -6,6 +6,7 @@
 
 #include "runtime/memory/buffer_state.hpp"
 #include "runtime/scheduler/queue_state.hpp"
+#include "runtime/stream/stream_buffer.hpp"
 
 namespace sycl::detail {
 
@@ -29,6 +30,7 @@ class command_group {
   local_request reserve_local_memory(const buffer_shape& shape);
   void note_captured_local_memory() { uses_local_memory_ = true; }
   void forbid_local_memory() { allows_local_memory_ = false; }
+  stream_record* attach_stream(std::size_t capacity) { return streams_.emplace_back(device(), capacity).records(); }
 
   /// The command, for the one action that a group may have.
   command& begin_action();
@@ -48,10 +50,15 @@ class command_group {
 
   void place(requirement& needed, executor* where);
   void capture(const closure_type& type, void* maker);
+  void append_to_queue();
   void link_buffers();
+  /// What the event and the buffers wait for.
+  command_ref& last() { return printer_ ? printer_ : command_; }
 
   command_ref command_;
   boost::container::small_vector<requirement, 6> requirements_;
+  std::vector<stream_buffer> streams_;
+  command_ref printer_;
   std::size_t local_memory_size_ = 0;
   bool has_action_ = false;
   bool rebinds_ = false;

@@ -1,0 +1,190 @@
+// sycl::stream: text output from kernels.
+#pragma once
+
+#include <sycl/detail/lanes.hpp>
+#include <sycl/detail/stream_record.hpp>
+#include <sycl/nd_item.hpp>
+#include <sycl/property_list.hpp>
+
+namespace sycl {
+
+#define SICKLE_MANIPULATOR(name) inline constexpr stream_manipulator name = stream_manipulator::name;
+SICKLE_MANIPULATOR(flush)
+SICKLE_MANIPULATOR(dec)
+SICKLE_MANIPULATOR(hex)
+SICKLE_MANIPULATOR(oct)
+SICKLE_MANIPULATOR(noshowbase)
+SICKLE_MANIPULATOR(showbase)
+SICKLE_MANIPULATOR(noshowpos)
+SICKLE_MANIPULATOR(showpos)
+SICKLE_MANIPULATOR(endl)
+SICKLE_MANIPULATOR(fixed)
+SICKLE_MANIPULATOR(scientific)
+SICKLE_MANIPULATOR(hexfloat)
+SICKLE_MANIPULATOR(defaultfloat)
+#undef SICKLE_MANIPULATOR
+
+namespace detail {
+
+struct stream_setting {
+  stream_operand what;
+  int value;
+};
+
+template <typename T>
+inline constexpr bool is_stream_scalar =
+    std::is_arithmetic_v<T> || std::is_same_v<T, half> || std::is_pointer_v<T> || std::is_null_pointer_v<T> ||
+    is_index_scalar<T> || std::is_same_v<T, stream_manipulator> || std::is_same_v<T, stream_setting>;
+
+}  // namespace detail
+
+inline detail::stream_setting setprecision(int precision) { return {detail::stream_operand::precision, precision}; }
+inline detail::stream_setting setw(int width) { return {detail::stream_operand::width, width}; }
+
+/// A manipulator holds for its work-item until the next flush. Output that finds the buffer full is dropped.
+class stream : public detail::handle<stream, detail::stream_record*>, public detail::property_queries<stream> {
+  using operand = detail::stream_operand;
+
+ public:
+  stream(std::size_t total_size, std::size_t work_item_size, handler& group, const property_list& /*properties*/ = {})
+      : handle(detail::attach_stream(group, capacity_for(total_size))),
+        total_size_(total_size),
+        work_item_size_(work_item_size) {}
+
+  std::size_t size() const noexcept { return total_size_; }
+  std::size_t get_size() const { return total_size_; }
+  std::size_t get_work_item_buffer_size() const { return work_item_size_; }
+  std::size_t get_max_statement_size() const { return work_item_size_; }
+
+  template <typename T, std::enable_if_t<detail::is_stream_scalar<std::decay_t<const T>>, int> = 0>
+  friend const stream& operator<<(const stream& out, const T& value) {
+    out.put<std::decay_t<const T>>(value);
+    return out;
+  }
+  template <typename T, addrspace Space, access::decorated Decoration>
+  friend const stream& operator<<(const stream& out, const multi_ptr<T, Space, Decoration>& pointer) {
+    return out << static_cast<const void*>(pointer.get());
+  }
+
+  template <typename Container, std::enable_if_t<detail::is_container<Container>, int> = 0>
+  friend const stream& operator<<(const stream& out, const Container& values) {
+    return out.put_list(values, detail::lane_count<Container>);
+  }
+  template <typename Index, int Dimensions>
+  friend const stream& operator<<(const stream& out, const detail::index_array<Index, Dimensions>& values) {
+    return out.put_list(values, Dimensions);
+  }
+
+  template <int Dimensions, bool WithOffset>
+  friend const stream& operator<<(const stream& out, const item<Dimensions, WithOffset>& it) {
+    return out.put_fields("item(id: ", it.get_id(), ", range: ", it.get_range());
+  }
+  template <int Dimensions>
+  friend const stream& operator<<(const stream& out, const nd_range<Dimensions>& space) {
+    return out.put_fields("nd_range(global: ", space.get_global_range(), ", local: ", space.get_local_range());
+  }
+  template <int Dimensions>
+  friend const stream& operator<<(const stream& out, const nd_item<Dimensions>& it) {
+    return out.put_fields("nd_item(global: ", it.get_global_id(), ", local: ", it.get_local_id());
+  }
+  template <int Dimensions>
+  friend const stream& operator<<(const stream& out, const h_item<Dimensions>& it) {
+    return out.put_fields("h_item(global: ", it.get_global_id(), ", local: ", it.get_local_id());
+  }
+  template <int Dimensions>
+  friend const stream& operator<<(const stream& out, const group<Dimensions>& g) {
+    return out.put_fields("group(id: ", g.get_group_id(), ", size: ", g.get_local_range());
+  }
+
+ private:
+  friend detail::property_queries<stream>;
+  static property_list properties() { return {}; }
+
+  /// A character may take two records, as text of its own or with a manipulator. The count must fit 32 bits.
+  static constexpr std::size_t capacity_for(std::size_t total_size) {
+    return 2 * detail::smaller(total_size, std::size_t{1} << 29) + 64;
+  }
+
+  /// Appends a record, and claims `following` more. Returns where those start.
+  std::size_t append(operand what, std::uint64_t value, std::size_t following = 0) const {
+    using namespace detail;
+    const std::size_t capacity = capacity_for(total_size_);
+    auto* const claimed = reinterpret_cast<std::uint32_t*>(state_);
+    // Once the buffer is full the count stops, so it never wraps around.
+    if (__sickle_atomic_load_u32(claimed, order_relaxed, scope_device) >= capacity) return capacity + 1;
+    const auto wanted = static_cast<std::uint32_t>(smaller(1 + following, capacity));
+    const std::size_t at =
+        std::size_t{1} + __sickle_atomic_rmw_u32(claimed, atomic_op_add, wanted, order_relaxed, scope_device);
+    const std::uint64_t work_item = group_linear_id() * local_linear_size() + local_linear_id();
+    if (at <= capacity) state_[at] = {value, work_item << 8 | static_cast<std::uint8_t>(what)};
+    return at + 1;
+  }
+
+  void put_text(operand what, const char* text) const {
+    std::size_t length = 0;
+    while (text[length] != '\0') ++length;
+    const std::size_t at = append(what, length, detail::records_for_text(length)), end = capacity_for(total_size_) + 1;
+    if (at >= end) return;
+    char* const room = reinterpret_cast<char*>(state_ + at);
+    length = detail::smaller(length, (end - at) * sizeof(detail::stream_record));
+    for (std::size_t i = 0; i < length; ++i) room[i] = text[i];
+  }
+
+  template <typename T>
+  void put(T value) const {
+    if constexpr (std::is_same_v<T, const char*> || std::is_same_v<T, char*>) {
+      put_text(operand::text, value);
+    } else if constexpr (std::is_pointer_v<T> || std::is_null_pointer_v<T>) {
+      append(operand::address, reinterpret_cast<std::uintptr_t>(value));
+    } else if constexpr (std::is_same_v<T, detail::stream_setting>) {
+      append(value.what, static_cast<std::uint64_t>(value.value));
+    } else if constexpr (std::is_same_v<T, stream_manipulator>) {
+      append(operand::manipulator, static_cast<std::uint64_t>(value));
+    } else if constexpr (std::is_enum_v<T>) {
+      put(+value);
+    } else if constexpr (std::is_integral_v<T>) {
+      constexpr operand what = std::is_same_v<T, bool> ? operand::boolean
+                               : sizeof(T) == 1        ? operand::character
+                               : std::is_unsigned_v<T> ? operand::natural
+                               : sizeof(T) == 2        ? operand::int16
+                               : sizeof(T) == 4        ? operand::int32
+                                                       : operand::int64;
+      append(what, static_cast<std::uint64_t>(value));
+    } else if constexpr (sizeof(T) <= sizeof(float)) {
+      append(operand::float32, __builtin_bit_cast(std::uint32_t, static_cast<float>(value)));
+    } else {
+      append(operand::float64, __builtin_bit_cast(std::uint64_t, static_cast<double>(value)));
+    }
+  }
+
+  template <typename Values>
+  const stream& put_list(const Values& values, int count) const {
+    for (int i = 0; i < count; ++i) {
+      put_text(operand::punctuation, i == 0 ? "{" : ", ");
+      using element = std::decay_t<decltype(values[i])>;
+      // Bytes in a vec are numbers, not characters.
+      using shown = std::conditional_t<sizeof(element) == 1 && !std::is_same_v<element, bool>, int, element>;
+      put(static_cast<shown>(values[i]));
+    }
+    put_text(operand::punctuation, "}");
+    return *this;
+  }
+
+  template <typename First, typename Second>
+  const stream& put_fields(const char* opening, const First& first, const char* between, const Second& second) const {
+    put_text(operand::punctuation, opening);
+    *this << first;
+    put_text(operand::punctuation, between);
+    *this << second;
+    put_text(operand::punctuation, ")");
+    return *this;
+  }
+
+  std::size_t total_size_;
+  std::size_t work_item_size_;
+};
+
+}  // namespace sycl
+
+template <>
+struct std::hash<sycl::stream> : sycl::detail::handle_hash {};

@@ -1,0 +1,117 @@
+#include "runtime/stream/stream_text.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <map>
+#include <sstream>
+#include <string_view>
+
+namespace sycl::detail {
+namespace {
+
+/// What one work-item has written, and the manipulators it has applied, since its last flush.
+struct statement {
+  std::string text;
+  std::ios::fmtflags flags = std::ios::dec | std::ios::boolalpha;
+  int precision = 6;
+  int width = 0;
+};
+
+class stream_printer {
+ public:
+  stream_printer() { formatter_.imbue(std::locale::classic()); }
+
+  /// Takes one operand off the front of `records`.
+  void take(std::span<const stream_record>& records) {
+    const auto [value, source] = records.front();
+    records = records.subspan(1);
+    const auto pending = statements_.try_emplace(source >> 8).first;
+    statement& current = pending->second;
+
+    switch (const auto what = static_cast<stream_operand>(source & 0xff)) {
+      case stream_operand::manipulator:
+        if (apply(static_cast<stream_manipulator>(value), current)) {
+          flushed_ += current.text;
+          statements_.erase(pending);
+        }
+        break;
+      case stream_operand::precision: current.precision = static_cast<int>(value); break;
+      case stream_operand::width: current.width = static_cast<int>(value); break;
+      case stream_operand::boolean: format(current, value != 0); break;
+      case stream_operand::character: format(current, static_cast<char>(value)); break;
+      case stream_operand::int16: format(current, static_cast<std::int16_t>(value)); break;
+      case stream_operand::int32: format(current, static_cast<std::int32_t>(value)); break;
+      case stream_operand::int64: format(current, static_cast<std::int64_t>(value)); break;
+      case stream_operand::natural: format(current, value); break;
+      case stream_operand::float32: format(current, std::bit_cast<float>(static_cast<std::uint32_t>(value))); break;
+      case stream_operand::float64: format(current, std::bit_cast<double>(value)); break;
+      case stream_operand::address: format(current, reinterpret_cast<const void*>(value)); break;
+      case stream_operand::text:
+      case stream_operand::punctuation: {
+        const std::string_view text(reinterpret_cast<const char*>(records.data()),
+                                    std::min(value, records.size_bytes()));
+        records = records.subspan(records_for_text(text.size()));
+        if (what == stream_operand::text) {
+          format(current, text);
+        } else {
+          current.text += text;
+        }
+      }
+    }
+  }
+
+  /// The end of the kernel flushes every work-item.
+  std::string finish() && {
+    for (const auto& [work_item, unflushed] : statements_) flushed_ += unflushed.text;
+    return std::move(flushed_);
+  }
+
+ private:
+  /// Returns whether the manipulator flushes.
+  static bool apply(stream_manipulator manipulator, statement& current) {
+    using std::ios;
+    const auto set = [&](ios::fmtflags field, ios::fmtflags choice) {
+      current.flags = (current.flags & ~field) | choice;
+    };
+    switch (manipulator) {
+      case stream_manipulator::endl: current.text += '\n'; return true;
+      case stream_manipulator::flush: return true;
+      case stream_manipulator::dec: set(ios::basefield, ios::dec); break;
+      case stream_manipulator::hex: set(ios::basefield, ios::hex); break;
+      case stream_manipulator::oct: set(ios::basefield, ios::oct); break;
+      case stream_manipulator::noshowbase: set(ios::showbase, {}); break;
+      case stream_manipulator::showbase: set(ios::showbase, ios::showbase); break;
+      case stream_manipulator::noshowpos: set(ios::showpos, {}); break;
+      case stream_manipulator::showpos: set(ios::showpos, ios::showpos); break;
+      case stream_manipulator::fixed: set(ios::floatfield, ios::fixed); break;
+      case stream_manipulator::scientific: set(ios::floatfield, ios::scientific); break;
+      case stream_manipulator::hexfloat: set(ios::floatfield, ios::floatfield); break;
+      case stream_manipulator::defaultfloat: set(ios::floatfield, {}); break;
+    }
+    return false;
+  }
+
+  template <typename T>
+  void format(statement& current, T value) {
+    formatter_.str({});
+    formatter_.flags(current.flags);
+    formatter_.precision(current.precision);
+    formatter_.width(current.width);
+    formatter_ << value;
+    current.text += formatter_.view();
+  }
+
+  std::ostringstream formatter_;
+  std::map<std::uint64_t, statement> statements_;
+  std::string flushed_;
+};
+
+}  // namespace
+
+std::string stream_text(std::span<const stream_record> records) {
+  stream_printer printer;
+  while (!records.empty()) printer.take(records);
+  return std::move(printer).finish();
+}
+
+}  // namespace sycl::detail
