@@ -165,7 +165,7 @@ result copy_rows(const sickle_copy& copy, stream on) {
   const auto height = [&](const uint64_t (&pitch)[2]) {
     return copy.extent[2] > 1 ? pitch[1] / pitch[0] : copy.extent[1];
   };
-  CUDA_MEMCPY3D box{};
+  CUDA_MEMCPY3D box{};  // NOLINT(bugprone-invalid-enum-default-initialization): set below.
   box.srcMemoryType = type(copy.source_kind);
   box.srcHost = copy.source;
   box.srcDevice = address(copy.source);

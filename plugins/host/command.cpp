@@ -17,7 +17,7 @@ uint64_t count_blocks(uint64_t bytes) { return (bytes + block_size - 1) / block_
 
 template <typename Element>
 void fill_elements(const sickle_fill& fill, uint64_t begin, uint64_t end) {
-  Element* first = static_cast<Element*>(fill.destination) + begin / sizeof(Element);
+  auto* first = reinterpret_cast<Element*>(static_cast<std::byte*>(fill.destination) + begin);
   const auto value = static_cast<Element>(fill.value);
   if (value == static_cast<Element>(uint8_t(value) * 0x01010101U)) {
     std::memset(first, uint8_t(value), end - begin);

@@ -84,6 +84,13 @@ sickle_run_on(third_party_test.example $<TARGET_FILE:third_party_test> example "
 sickle_run_on(third_party_test.short_table $<TARGET_FILE:third_party_test> short_table
   "SYCL_PLUGIN_PATH=${altered}/short_table")
 
+# Never built: it puts the files that other builds compile in the compilation database, for linters and editors.
+file(GLOB example_sources "${PROJECT_SOURCE_DIR}/plugins/example/*.c")
+add_library(plugin_sources_built_elsewhere OBJECT EXCLUDE_FROM_ALL ${example_sources} third_party_test.cpp)
+target_compile_definitions(plugin_sources_built_elsewhere PRIVATE _GNU_SOURCE CHIP_SOURCE="chip.c")
+target_compile_options(plugin_sources_built_elsewhere PRIVATE -Wno-unused-parameter)
+target_link_libraries(plugin_sources_built_elsewhere PRIVATE sickle_headers)
+
 # HIP over CUDA. It has the first file name that the HIP plugin tries, so LD_LIBRARY_PATH puts it ahead of a real one.
 if(TARGET sycl-plugin-cuda AND TARGET sycl-plugin-hip)
   find_library(SICKLE_CUDA_DRIVER cuda HINTS "${SICKLE_CUDA_HEADERS}/.." PATH_SUFFIXES lib64/stubs lib/stubs)

@@ -156,7 +156,7 @@ hipError_t hipMemcpy2DAsync(void* destination, size_t destination_pitch, const v
                             size_t width, size_t height, hipMemcpyKind kind, hipStream_t stream) {
   if (width > destination_pitch || width > source_pitch) return hipErrorInvalidPitchValue;
   if (kind != hipMemcpyDefault) return hipErrorNotSupported;
-  CUDA_MEMCPY3D box{};
+  CUDA_MEMCPY3D box{};  // NOLINT(bugprone-invalid-enum-default-initialization): set below.
   box.srcMemoryType = box.dstMemoryType = CU_MEMORYTYPE_UNIFIED;
   box.srcDevice = CUdeviceptr(source);
   box.dstDevice = CUdeviceptr(destination);

@@ -205,6 +205,7 @@ void check_threads(trial& run) {
   const sickle_kernel kernel = run.load<step>().handle;
   std::vector<uint32_t> wanted(threads);
   std::vector<std::future<void>> drivers;
+  drivers.reserve(threads);
   for (uint32_t thread = 0; thread < threads; ++thread) {
     drivers.push_back(std::async(std::launch::async, [&, thread, lane = run.lane(), done = run.mark()] {
       for (uint32_t index = 1; index <= steps; ++index) {
