@@ -32,7 +32,8 @@ constexpr unsigned small_callee = 40;
 constexpr StringLiteral function_passes = "sroa<modify-cfg>,early-cse,simplifycfg";
 constexpr StringLiteral unrolling_passes = "loop(loop-rotate,indvars,loop-unroll-full),early-cse,simplifycfg";
 constexpr StringLiteral last_passes =
-    "lower-expect,lower-constant-intrinsics,sccp,simplifycfg,sroa<modify-cfg>,early-cse,adce,simplifycfg";
+    "lower-expect,lower-constant-intrinsics,early-cse<memssa>,sccp,simplifycfg,sroa<modify-cfg>,early-cse,adce,"
+    "simplifycfg";
 
 void describe_builtin(Function& function, builtin kind) {
   function.setDoesNotThrow();
@@ -217,6 +218,12 @@ class extractor final : ValueMaterializer {
     state.must_be_inlined = must_be_inlined(function);
     SmallPtrSet<const Function*, 8> seen;
     state.is_recursive = state.is_reentered && reaches(function, function, seen);
+    // Some of the standard library recurses only for unusual arguments, which one round of inlining can rule out.
+    if (state.is_recursive && is_standard) {
+      for (CallInst* call : calls_of(&function))
+        if (functions_[call->getFunction()].progress == function_state::done) call->setIsNoInline();
+      state.is_recursive = false;
+    }
     if (!calls_builtin(function, is_collective)) function.setNotConvergent();
     // Inlining would turn noalias into a promise that no other work-item writes there between two accesses.
     if (is_synchronizing(function))
@@ -251,7 +258,8 @@ class extractor final : ValueMaterializer {
       define(*callee);
       const function_state& state = functions_[callee];
       functions_[&caller].required.inherit(state.required);
-      if (callee->isDeclaration() || state.progress != function_state::done || state.is_recursive) continue;
+      if (callee->isDeclaration() || state.progress != function_state::done || state.is_recursive || call->isNoInline())
+        continue;
       const bool fits = state.size < small_callee || size + state.size < large_caller ||
                         (callee->hasOneUse() && (is_entry || size < small_callee));
       if (!state.must_be_inlined && (state.is_never_inlined || !fits)) continue;

@@ -1,5 +1,6 @@
 // Hooks into clang: watches the parse, then takes the kernels out before the host's first pass.
 #include "attribute_watcher.hpp"
+#include "device_parse.hpp"
 #include "embedding.hpp"
 #include "extraction.hpp"
 #include "restrictions.hpp"
@@ -10,11 +11,32 @@
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Support/Path.h>
+#include <llvm/Support/SaveAndRestore.h>
 
 using namespace clang;
 
 namespace sickle {
 namespace {
+
+struct host_parse {
+  llvm::Module& module;
+  const source& program;
+  std::vector<kernel> kernels;
+  const image_request& request;
+
+  /// `chosen` are its own kernels, or the device parse's versions of them.
+  void add_image(const llvm::Module& code, const source& origin, std::vector<kernel> chosen) const {
+    if (program.has_errors()) return;
+    device_module device = extract(code, origin, chosen);
+    check_restrictions(device, origin, chosen);
+    if (origin.has_errors()) return;
+    make_portable(*device.module, chosen);
+    embed_image(module, *device.module, chosen, request, program);
+  }
+};
+
+/// Set during the device parse. Clang makes that parse's plugin itself, so there is no other way to tell it.
+thread_local const host_parse* waiting_host = nullptr;
 
 struct kernel_pass : llvm::PassInfoMixin<kernel_pass> {
   CompilerInstance* compiler;
@@ -23,18 +45,26 @@ struct kernel_pass : llvm::PassInfoMixin<kernel_pass> {
 
   static bool isRequired() { return true; }
 
-  llvm::PreservedAnalyses run(llvm::Module& host, llvm::ModuleAnalysisManager& /*analyses*/) const {
-    const source program(*compiler, host);
-    if (std::vector<kernel> kernels = program.kernels(); !kernels.empty()) {
-      device_module device = extract(host, program, kernels);
-      check_restrictions(device, program, kernels);
-      if (!program.has_errors()) {
-        make_portable(*device.module, kernels);
-        embed_image(host, *device.module, kernels, request, program);
-      }
+  llvm::PreservedAnalyses run(llvm::Module& module, llvm::ModuleAnalysisManager& /*analyses*/) const {
+    const source program(*compiler, module);
+    if (waiting_host) {
+      waiting_host->add_image(module, program,
+                              match_kernels(waiting_host->kernels, program.kernels(), waiting_host->program));
+      // Leaves the passes after this one nothing to do.
+      for (llvm::Function& function : module) function.deleteBody();
+    } else if (const host_parse host{module, program, program.kernels(), request}; !host.kernels.empty()) {
+      compile_kernels(host);
     }
-    if (owns_line_tables) llvm::StripDebugInfo(host);
+    if (owns_line_tables) llvm::StripDebugInfo(module);
     return llvm::PreservedAnalyses::none();
+  }
+
+  void compile_kernels(const host_parse& host) const {
+    if (!tests_device_macro(*compiler)) return host.add_image(host.module, host.program, host.kernels);
+    const llvm::SaveAndRestore waiting(waiting_host, &host);
+    if (!parse_for_device(*compiler))
+      host.program.report(
+          "the errors above came with __SYCL_DEVICE_ONLY__ defined, as this file's kernels are compiled");
   }
 };
 

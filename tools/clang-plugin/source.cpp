@@ -11,6 +11,7 @@
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/Support/Path.h>
+#include <llvm/Support/Regex.h>
 
 #include <map>
 
@@ -28,6 +29,13 @@ void diagnose(DiagnosticsEngine& engine, DiagnosticsEngine::Level level, SourceL
 bool is_ours(const NamedDecl& declaration, StringRef name) {
   return declaration.getIdentifier() && declaration.getName() == name &&
          declaration.getQualifiedNameAsString() == "sycl::detail::" + name.str();
+}
+
+StringRef outermost_namespace(const Decl& declaration) {
+  StringRef name;
+  for (const DeclContext* scope = declaration.getDeclContext(); scope; scope = scope->getParent())
+    if (const auto* space = dyn_cast<NamespaceDecl>(scope)) name = space->getName();
+  return name;
 }
 
 PrintingPolicy readable_policy(const ASTContext& context) {
@@ -56,23 +64,34 @@ std::string symbol_for(StringRef name, size_t index) {
   return symbol + llvm::utostr(index);
 }
 
-void find_pointers(QualType type, uint64_t offset, const ASTContext& context, std::vector<uint32_t>& offsets) {
+std::string without_lambda_numbers(StringRef mangled) {
+  static const llvm::Regex number(R"([0-9]+\$_[0-9]+|E[0-9]*_)");
+  std::string name = mangled.str();
+  while (number.match(name)) name = number.sub("#", name);
+  return name;
+}
+
+void describe_closure(QualType type, uint64_t offset, const ASTContext& context, kernel& owner) {
+  owner.closure_layout += " " + llvm::utostr(offset) + "+" + llvm::utostr(context.getTypeSize(type));
   if (type->isPointerType() || type->isReferenceType()) {
-    offsets.push_back(offset);
+    owner.pointer_offsets.push_back(offset);
   } else if (const ConstantArrayType* array = context.getAsConstantArrayType(type)) {
     const QualType element = array->getElementType();
     const uint64_t stride = context.getTypeSizeInChars(element).getQuantity();
     for (uint64_t i = 0; i < array->getZExtSize() && !element->isArithmeticType(); ++i)
-      find_pointers(element, offset + i * stride, context, offsets);
+      describe_closure(element, offset + i * stride, context, owner);
   } else if (const CXXRecordDecl* record = type->getAsCXXRecordDecl(); record && !record->isUnion()) {
     const ASTRecordLayout& layout = context.getASTRecordLayout(record);
+    if (record->isLambda())
+      for (const LambdaCapture& capture : record->captures())
+        if (capture.capturesVariable()) owner.closure_layout += " " + capture.getCapturedVar()->getNameAsString();
     for (const CXXBaseSpecifier& base : record->bases()) {
       if (base.isVirtual()) continue;
       const CharUnits start = layout.getBaseClassOffset(base.getType()->getAsCXXRecordDecl());
-      find_pointers(base.getType(), offset + start.getQuantity(), context, offsets);
+      describe_closure(base.getType(), offset + start.getQuantity(), context, owner);
     }
     for (const FieldDecl* field : record->fields())
-      find_pointers(field->getType(), offset + layout.getFieldOffset(field->getFieldIndex()) / 8, context, offsets);
+      describe_closure(field->getType(), offset + layout.getFieldOffset(field->getFieldIndex()) / 8, context, owner);
   }
 }
 
@@ -131,11 +150,13 @@ std::vector<kernel> source::kernels() const {
     found.record = &variable;
     found.entry = entries.at(key_of(arguments));
     found.name = name_of_type(arguments[0].getAsType(), context);
+    found.declaration = arguments[0].getAsType()->getAsTagDecl();
+    found.identity = without_lambda_numbers(variable.getName()) + body.getAsString(readable_policy(context));
     found.symbol = symbol_for(found.name, kernels.size() - 1);
     found.has_mutable_closure = has_mutable_fields(body);
     found.properties.closure_size = context.getTypeSizeInChars(body).getQuantity();
     found.properties.closure_alignment = context.getTypeAlignInChars(body).getQuantity();
-    find_pointers(body, 0, context, found.pointer_offsets);
+    describe_closure(body, 0, context, found);
   }
   return kernels;
 }
@@ -175,13 +196,8 @@ requirements source::requirements_of(const llvm::Function& function) const {
 
 bool source::is_in_standard_library(const llvm::Function& function) const {
   const Decl* declaration = declarations_.lookup(&function);
-  for (const DeclContext* scope = declaration ? declaration->getDeclContext() : nullptr; scope;
-       scope = scope->getParent()) {
-    const auto* space = dyn_cast<NamespaceDecl>(scope);
-    if (space && (space->isStdNamespace() || space->getName() == "__gnu_cxx"))
-      return compiler_.getSourceManager().isInSystemHeader(declaration->getLocation());
-  }
-  return false;
+  return declaration && llvm::is_contained({"std", "__gnu_cxx"}, outermost_namespace(*declaration)) &&
+         compiler_.getSourceManager().isInSystemHeader(declaration->getLocation());
 }
 
 bool source::is_never_inlined(const llvm::Function& function) const {
@@ -193,7 +209,7 @@ void source::report(const std::string& problem, ArrayRef<frame> call_chain) cons
   const SourceManager& sources = compiler_.getSourceManager();
   const auto is_users = [&](const frame& place) {
     const Decl* function = declarations_.lookup(place.function);
-    return function && !sources.isInSystemHeader(function->getLocation());
+    return function && !sources.isInSystemHeader(function->getLocation()) && outermost_namespace(*function) != "sycl";
   };
 
   // Of a library's frames, only the one that the user called tells them anything.
@@ -213,6 +229,12 @@ void source::report(const std::string& problem, ArrayRef<frame> call_chain) cons
   diagnose(engine, DiagnosticsEngine::Error, places.empty() ? SourceLocation() : places[0].first, text);
   for (size_t i = 1; i < places.size(); ++i)
     diagnose(engine, DiagnosticsEngine::Note, places[i].first, "called here, by " + places[i].second);
+}
+
+void source::report(const kernel& subject, const std::string& problem) const {
+  diagnose(compiler_.getDiagnostics(), DiagnosticsEngine::Error,
+           subject.declaration ? subject.declaration->getLocation() : SourceLocation(),
+           "a kernel (" + subject.name + ") " + problem);
 }
 
 void source::report(const std::string& problem) const { report(problem, {}); }

@@ -34,6 +34,9 @@ struct kernel {
   llvm::Function* entry = nullptr;
   std::string name;
   std::string symbol;
+  const clang::Decl* declaration = nullptr;  ///< Of its lambda, functor or name.
+  std::string identity;                      ///< The same in another parse, even one that skips other lambdas.
+  std::string closure_layout;                ///< Only for comparing.
   std::vector<uint32_t> pointer_offsets;
   bool has_mutable_closure = false;
   kernel_properties properties;
@@ -65,6 +68,8 @@ class source {
 
   /// An error at the user's line nearest to the fault, which is the first frame.
   void report(const std::string& problem, llvm::ArrayRef<frame> call_chain) const;
+  /// `problem` goes on from the kernel's name.
+  void report(const kernel& subject, const std::string& problem) const;
   void report(const std::string& problem) const;
   bool has_errors() const;
 

@@ -4,7 +4,7 @@ find_package(ZLIB REQUIRED)
 find_library(SICKLE_ZSTD NAMES libzstd.a zstd REQUIRED)
 
 add_executable(sycl-lower builtins.cpp device_math.cpp linker.cpp machine.cpp main.cpp rewriting.cpp spirv.cpp
-                          spirv_legalization.cpp x86.cpp)
+                          spirv_legalization.cpp vectorization.cpp x86.cpp)
 set(back_ends X86 SPIRV)
 
 find_file(SICKLE_LIBDEVICE libdevice.10.bc

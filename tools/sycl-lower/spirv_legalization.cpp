@@ -70,6 +70,41 @@ void map_printf(Module& module, bool has_doubles) {
   }
 }
 
+void store_constant(IRBuilder<>& builder, Constant* value, Value* address) {
+  Type* type = value->getType();
+  if (!type->isAggregateType()) return void(builder.CreateAlignedStore(value, address, Align(1)));
+  for (unsigned i = 0; Constant* element = value->getAggregateElement(i); ++i)
+    store_constant(builder, element, builder.CreateConstInBoundsGEP2_32(type, address, 0, i));
+}
+
+/// The back end cannot write an address into a constant, so a work-item builds each such table for itself.
+void copy_pointer_tables(Function& kernel) {
+  SmallVector<Constant*> tables;
+  for (GlobalVariable& variable : kernel.getParent()->globals())
+    if (variable.getInitializer()->needsRelocation()) tables.push_back(&variable);
+  IRBuilder<> builder(&*kernel.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+  builder.SetInsertPoint(builder.CreateIntrinsic(Intrinsic::sideeffect, {}));
+  DenseMap<Value*, AllocaInst*> copies;
+
+  for (bool changed = !tables.empty(); std::exchange(changed, false);) {
+    convertUsersOfConstantsToInstructions(tables, &kernel);
+    for (Instruction* instruction : instructions_of(kernel)) {
+      for (Use& operand : instruction->operands()) {
+        if (!is_contained(tables, operand.get())) continue;
+        auto* table = cast<GlobalVariable>(operand);
+        AllocaInst*& copy = copies[table];
+        if (!copy) {
+          copy = add_variable(kernel, table->getValueType());
+          copy->setAlignment(std::max(copy->getAlign(), table->getAlign().valueOrOne()));
+          store_constant(builder, table->getInitializer(), copy);
+        }
+        operand = copy;
+        changed = true;
+      }
+    }
+  }
+}
+
 /// Drops hints, and turns block operations into loops, which need no care for their operands' storage classes.
 void expand_intrinsics(Function& kernel) {
   const TargetTransformInfo costs(kernel.getDataLayout());
@@ -233,6 +268,7 @@ void legalize_for_spirv(Module& module, const machine& target, const request& re
       "thinlto-pre-link<O3>,function(loop-unroll<O1;no-partial;no-runtime>,sroa,instcombine<no-verify-fixpoint>,"
       "scalarizer<load-store>,simplifycfg),globaldce");
   map_printf(module, !request.options.contains("no-fp64"));
+  for (Function* kernel : kernels_of(module)) copy_pointer_tables(*kernel);
   target.optimize("function(dce),globaldce");
   move_constants(module, global_space);
   SmallVector<Constant*> variables(make_pointer_range(module.globals()));

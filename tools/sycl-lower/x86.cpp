@@ -1,22 +1,13 @@
 // Lowers to an x86-64 shared object, in which each kernel is a sickle_host_entry that runs a work-group.
 #include "builtins.hpp"
 #include "linker.hpp"
-#include "machine.hpp"
+#include "vectorization.hpp"
 
 #include <sycl/detail/host_abi.h>
-#include <portable-ir/math.hpp>
-#include <portable-ir/optimizer.hpp>
 
 #include <dlfcn.h>
 #include <link.h>
-#include <llvm/Analysis/CaptureTracking.h>
-#include <llvm/Analysis/LoopInfo.h>
-#include <llvm/Analysis/TargetLibraryInfo.h>
-#include <llvm/Analysis/ValueTracking.h>
-#include <llvm/Analysis/VectorUtils.h>
-#include <llvm/IR/Dominators.h>
-#include <llvm/IR/IntrinsicInst.h>
-#include <llvm/Support/StringSaver.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
@@ -27,55 +18,6 @@ namespace {
 
 constexpr StringLiteral triple = "x86_64-unknown-linux-gnu";
 constexpr StringLiteral levels[] = {"x86-64", "x86-64-v2", "x86-64-v3", "x86-64-v4"};
-
-/// On a loop whose iterations are distinct work-items. It stays with the loop, and goes when the loop is unrolled away.
-constexpr StringLiteral independent_loop = "sickle.independent";
-
-void add_loop_option(Loop& loop, ArrayRef<Metadata*> option) {
-  LLVMContext& context = loop.getHeader()->getContext();
-  loop.setLoopID(makePostTransformationMetadata(context, loop.getLoopID(), {}, {MDNode::get(context, option)}));
-}
-
-void tag_independent_loops(Function& kernel) {
-  const DominatorTree dominators(kernel);
-  const LoopInfo loops(dominators);
-  for (const Instruction& instruction : instructions(kernel))
-    if (Loop* loop = loops.getLoopFor(instruction.getParent());
-        loop && builtin_called_by(instruction) == builtin::independent_iteration)
-      add_loop_option(*loop, MDString::get(kernel.getContext(), independent_loop));
-}
-
-/// Work-items that do not synchronize cannot depend on each other, except that they take turns with one stack frame.
-bool is_private_to_iteration(const Instruction& access) {
-  const auto* load = dyn_cast<LoadInst>(&access);
-  const auto* store = dyn_cast<StoreInst>(&access);
-  if (load ? !load->isSimple() : !store || !store->isSimple()) return false;
-  SmallVector<const Value*> objects;
-  getUnderlyingObjects(getLoadStorePointerOperand(&access), objects, nullptr, 0);
-  return none_of(objects, IsaPred<AllocaInst>);
-}
-
-/// Runs just before the vectorizer, when the most private variables have become registers.
-void mark_parallel_accesses(Function& kernel, LoopInfo& loops) {
-  if (any_of(instructions(kernel), [](const Instruction& instruction) {
-        return isa<AllocaInst>(instruction) && PointerMayBeCaptured(&instruction, true);
-      }))
-    return;
-  LLVMContext& context = kernel.getContext();
-  for (Loop* loop : loops.getLoopsInPreorder()) {
-    if (!loop->isInnermost() || !findOptionMDForLoop(loop, independent_loop)) continue;
-    MDNode* group = MDNode::getDistinct(context, {});
-    for (BasicBlock* block : loop->blocks()) {
-      for (Instruction& access : *block) {
-        const auto* intrinsic = dyn_cast<IntrinsicInst>(&access);
-        if (is_private_to_iteration(access) || (intrinsic && intrinsic->isAssumeLikeIntrinsic()))
-          access.setMetadata(LLVMContext::MD_access_group,
-                             uniteAccessGroups(access.getMetadata(LLVMContext::MD_access_group), group));
-      }
-    }
-    add_loop_option(*loop, {MDString::get(context, "llvm.loop.parallel_accesses"), group});
-  }
-}
 
 class host_kernel final : builtin_lowering {
  public:
@@ -238,35 +180,6 @@ void make_host_entry(Function& body) {
   body.eraseFromParent();
 }
 
-/// Functions for which libmvec is within SYCL's error limits. It promises 4 ULP, which is enough for most; exp, exp2,
-/// log and log2, where the limit is 3, have a test.
-constexpr StringLiteral vector_math[] = {"acos", "acosh", "asin", "asinh", "atan", "atan2", "atanh",
-                                         "cos",  "cosh",  "erf",  "erfc",  "exp",  "exp2",  "hypot",
-                                         "log",  "log2",  "pow",  "sin",   "sinh", "tan",   "tanh"};
-
-void add_vector_math(TargetLibraryInfoImpl& library, const Module& module, size_t level, StringSaver& names) {
-  struct variant {
-    const char* instruction_set;
-    unsigned bits;
-    size_t lowest_level;
-  };
-  for (const Function& function : module) {
-    const math_function* math = function.isDeclaration() ? math_function_of(function) : nullptr;
-    const Type* type = function.getReturnType();
-    if (!math || !is_contained(vector_math, math->name) || (!type->isFloatTy() && !type->isDoubleTy())) continue;
-    static void* const libmvec = dlopen("libmvec.so.1", RTLD_LAZY);
-    for (const auto [instruction_set, bits, lowest_level] : {variant{"b", 128, 0}, {"d", 256, 2}, {"e", 512, 3}}) {
-      const unsigned lanes = bits / type->getScalarSizeInBits();
-      const std::string shape = "N" + utostr(lanes) + std::string(function.arg_size(), 'v');
-      const StringRef symbol =
-          names.save("_ZGV" + Twine(instruction_set) + shape + "_" + math->name + (type->isFloatTy() ? "f" : ""));
-      if (level < lowest_level || !libmvec || !dlsym(libmvec, symbol.data())) continue;
-      library.addVectorizableFunctions(VecDesc(names.save(function.getName()), symbol, ElementCount::getFixed(lanes),
-                                               false, names.save("_ZGV_LLVM_" + shape), std::nullopt));
-    }
-  }
-}
-
 /// The files that this process got them from, since a machine that only runs programs has no development links.
 std::vector<std::string> system_libraries() {
   std::vector<std::string> paths;
@@ -292,17 +205,11 @@ std::string lower_to_x86(Module& module, const request& request) {
   for (Function* kernel : kernels_of(module)) make_host_entry(*kernel);
   for (Function& function : module) {
     if (function.isDeclaration()) continue;
-    function.addFnAttr("prefer-vector-width", "512");
     // Work-items run on small stacks, whose guard page a large frame must not step over.
     function.addFnAttr("probe-stack", "inline-asm");
     function.setUWTableKind(UWTableKind::Async);
   }
-
-  BumpPtrAllocator storage;
-  StringSaver names(storage);
-  TargetLibraryInfoImpl library(module.getTargetTriple());
-  add_vector_math(library, module, level, names);
-  optimizer(&target.back_end(), library, mark_parallel_accesses).run(module, "default<O3>");
+  optimize_and_vectorize(module, target, level);
   return link_shared_object(target.emit(machine::output::object), system_libraries());
 }
 
