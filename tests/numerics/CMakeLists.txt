@@ -1,1 +1,2 @@
 sickle_add_test(numerics_test SOURCES half_test.cpp containers_test.cpp overloads_test.cpp)
+sickle_add_device_test(numerics_kernels SOURCES real_functions_test.cpp integers_and_vectors_test.cpp)

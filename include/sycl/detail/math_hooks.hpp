@@ -47,7 +47,7 @@ inline float __sickle_math_native_sin_f32(float x) { return __builtin_sinf(x); }
 inline float __sickle_math_native_tan_f32(float x) { return __builtin_tanf(x); }
 inline float __sickle_math_native_exp_f32(float x) { return __builtin_expf(x); }
 inline float __sickle_math_native_exp2_f32(float x) { return __builtin_exp2f(x); }
-inline float __sickle_math_native_exp10_f32(float x) { return __sickle_math_exp10_f32(x); }
+inline float __sickle_math_native_exp10_f32(float x) { return __builtin_exp10f(x); }
 inline float __sickle_math_native_log_f32(float x) { return __builtin_logf(x); }
 inline float __sickle_math_native_log2_f32(float x) { return __builtin_log2f(x); }
 inline float __sickle_math_native_log10_f32(float x) { return __builtin_log10f(x); }
@@ -55,7 +55,7 @@ inline float __sickle_math_native_sqrt_f32(float x) { return __builtin_sqrtf(x);
 inline float __sickle_math_native_rsqrt_f32(float x) { return __sickle_math_rsqrt_f32(x); }
 inline float __sickle_math_native_recip_f32(float x) { return 1 / x; }
 inline float __sickle_math_native_divide_f32(float x, float y) { return x / y; }
-inline float __sickle_math_native_powr_f32(float x, float y) { return __builtin_powf(x, y); }
+inline float __sickle_math_native_powr_f32(float x, float y) { return __builtin_exp2f(y * __builtin_log2f(x)); }
 
 }  // extern "C"
 }  // namespace sycl::detail
