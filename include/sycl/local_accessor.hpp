@@ -68,7 +68,8 @@ class local_access : public element_access<Derived, DataT, Dimensions, element_r
 
   DataT* first_element() const {
     if (!__sickle_on_device() && current_work_item == nullptr) return nullptr;
-    void* const address = static_cast<char*>(__sickle_local_memory()) + state_.request.byte_offset;
+    // The offset is a multiple of 16 already. Showing that lets a GPU load whole vectors.
+    void* const address = static_cast<char*>(__sickle_local_memory()) + (state_.request.byte_offset & ~15U);
     return static_cast<DataT*>(address);
   }
   const range<rank>& extent() const { return state_.extent; }

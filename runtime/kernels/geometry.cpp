@@ -133,9 +133,12 @@ launch_geometry plan_geometry(const launch_request& request, const launch_limits
   } else {
     plan_strides(count, limits, geometry);
   }
-  if (request.scratch_per_group != 0)
-    geometry.scratch_size = scratch_header_size + request.scratch_per_group * geometry.group_count[0] *
-                                                      geometry.group_count[1] * geometry.group_count[2];
+  if (request.scratch_per_group != 0) {
+    const std::uint64_t groups = geometry.group_count[0] * geometry.group_count[1] * geometry.group_count[2];
+    if (groups > UINT32_MAX)
+      fail(errc::nd_range, "{}: a reduction takes at most {} work-groups, not {}", kernel_name, UINT32_MAX, groups);
+    geometry.scratch_size = scratch_header_size + request.scratch_per_group * groups;
+  }
   return geometry;
 }
 

@@ -68,15 +68,18 @@ TEST(range_kernel, work_items_past_the_range_do_nothing_and_the_origin_shifts_th
 }
 
 TEST(range_kernel, striding_visits_each_id_once) {
-  for (const range<3> extent : {range{1, 1, 2}, range{3, 2, 10}, range{7, 11, 13}, range{301, 1, 1}, range{2, 2, 97}}) {
-    const auto visits = after(std::vector<int>(extent.size()), [&](sycl::handler& h, auto out) {
-      h.parallel_for(nd_range<1>{15, 5}, [=](sycl::nd_item<1>) {
-        sycl::detail::walk_strides(extent, [&](id<3> i) {
-          if ((i < extent) == 1) ++counter(out[sycl::detail::linearize(i, extent)]);
+  for (const range<3> extent :
+       {range{1, 1, 2}, range{3, 2, 10}, range{7, 11, 13}, range{301, 1, 1}, range{2, 8, 97}, range{4, 3, 32}}) {
+    for (const nd_range<1> space : {nd_range<1>{15, 5}, nd_range<1>{96, 24}}) {
+      const auto visits = after(std::vector<int>(extent.size()), [&](sycl::handler& h, auto out) {
+        h.parallel_for(space, [=](sycl::nd_item<1>) {
+          sycl::detail::walk_strides(extent, [&](id<3> i) {
+            if ((i < extent) == 1) ++counter(out[sycl::detail::linearize(i, extent)]);
+          });
         });
       });
-    });
-    EXPECT_THAT(visits, Each(1));
+      EXPECT_THAT(visits, Each(1));
+    }
   }
 }
 

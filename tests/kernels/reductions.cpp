@@ -131,4 +131,11 @@ TEST(reduction, refuses_a_longer_buffer_and_an_identity_that_it_cannot_know) {
   EXPECT_THAT([&] { reduction(&cell, [](int x, int) { return x; }, from_identity()); }, invalid);
 }
 
+TEST(reduction, refuses_more_groups_than_it_can_count) {
+  int cell = 0;
+  const nd_range<3> space{{2048, 2048, 1024}, {1, 1, 1}};
+  EXPECT_THAT([&] { test_queue().parallel_for(space, reduction(&cell, plus<>()), [](sycl::nd_item<3>, auto&) {}); },
+              testing::Throws<sycl::exception>(testing::Property(&sycl::exception::code, sycl::errc::nd_range)));
+}
+
 }  // namespace

@@ -57,8 +57,7 @@ T shuffle(T value, std::uint32_t source_lane) {
   return value;
 }
 
-/// In both of these, reduce_to_leader gives a result to work-item 0 alone; the other functions give one to all.
-/// Values combine in the order of their work-items.
+/// In both of these, values combine in the order of their work-items.
 struct sub_group_collectives {
   static std::uint32_t rank() { return __sickle_sub_group_lane(); }
   static std::uint32_t size() { return sub_group_size(); }
@@ -70,10 +69,11 @@ struct sub_group_collectives {
     return shuffle(value, source);
   }
 
+  /// Combines the values of the first `lanes`, with a result in lane 0 alone.
   template <typename T, typename Combine>
-  static T reduce_to_leader(T value, const Combine& combine) {
-    const std::uint32_t lane = rank(), lanes = size();
-    for (std::uint32_t distance = 1; distance < reach(); distance *= 2) {
+  static T reduce_to_leader(T value, const Combine& combine, std::uint32_t lanes = size()) {
+    const std::uint32_t lane = rank();
+    for (std::uint32_t distance = 1; distance < reach(lanes); distance *= 2) {
       const T other = shuffle(value, lane + distance);
       if (lane + distance < lanes) value = combine(value, other);
     }
@@ -98,7 +98,7 @@ struct sub_group_collectives {
   template <typename T, typename Combine>
   static T running_total(T value, const Combine& combine) {
     const std::uint32_t lane = rank();
-    for (std::uint32_t distance = 1; distance < reach(); distance *= 2) {
+    for (std::uint32_t distance = 1; distance < reach(size()); distance *= 2) {
       const T other = shuffle(value, lane >= distance ? lane - distance : lane);
       if (lane >= distance) value = combine(other, value);
     }
@@ -119,7 +119,9 @@ struct sub_group_collectives {
 
  private:
   /// A constant bound unrolls on a GPU; on a CPU each needless shuffle costs a switch of work-items.
-  static std::uint32_t reach() { return __sickle_runs_in_chunks() ? size() : __sickle_sub_group_max_size(); }
+  static std::uint32_t reach(std::uint32_t lanes) {
+    return __sickle_runs_in_chunks() ? lanes : __sickle_sub_group_max_size();
+  }
 };
 
 struct work_group_collectives {
@@ -131,7 +133,7 @@ struct work_group_collectives {
 
   static bool any(bool vote) {
     bool result = false;
-    gather(lanes::any(vote), lanes::rank() == 0, true, [&](std::uint32_t, bool found) { result |= found; });
+    gather(lanes::any(vote), lanes::rank() == 0, [&](std::uint32_t, bool found) { result |= found; });
     return result;
   }
 
@@ -141,14 +143,25 @@ struct work_group_collectives {
   }
 
   template <typename T, typename Combine>
-  static T reduce_to_leader(const T& value, const Combine& combine) {
-    return reduce(value, combine, rank() == 0);
-  }
-
-  template <typename T, typename Combine>
-  static T reduce(const T& value, const Combine& combine, bool wanted = true) {
+  static T reduce(const T& value, const Combine& combine) {
     T total = lanes::reduce_to_leader(value, combine);
-    gather(total, lanes::rank() == 0, wanted,
+    if constexpr (sizeof(T) <= result_size) {
+      // Usually the first sub-group has a lane for each sub-group's total.
+      const std::uint32_t own = __sickle_sub_group_id(), lane = lanes::rank(), count = sub_group_count();
+      if (count <= smaller(capacity<T>, __sickle_sub_group_max_size())) {
+        T* const slots = static_cast<T*>(__sickle_group_scratch());
+        void* const result = static_cast<char*>(__sickle_group_scratch()) + offers_size;
+        if (lane == 0) ::new (static_cast<void*>(slots + own)) T(total);
+        barrier();
+        if (own == 0) {
+          total = lanes::reduce_to_leader(slots[lane < count ? lane : 0], combine, count);
+          if (lane == 0) ::new (result) T(total);
+        }
+        barrier();
+        return *static_cast<T*>(result);
+      }
+    }
+    gather(total, lanes::rank() == 0,
            [&](std::uint32_t index, const T& part) { total = index == 0 ? part : combine(total, part); });
     return total;
   }
@@ -158,7 +171,7 @@ struct work_group_collectives {
     const T running = lanes::running_total(value, combine);
     const std::uint32_t own = __sickle_sub_group_id();
     maybe<T> prefix = carry;
-    gather(running, lanes::rank() == lanes::size() - 1, true, [&](std::uint32_t index, const T& part) {
+    gather(running, lanes::rank() == lanes::size() - 1, [&](std::uint32_t index, const T& part) {
       if (index < own) prefix = combine(prefix, maybe<T>(part));
       if constexpr (Chained) carry = combine(carry, maybe<T>(part));
     });
@@ -166,12 +179,17 @@ struct work_group_collectives {
   }
 
  private:
+  // The scratch ends in room for a result. That is written only between two barriers, so none need follow its reading.
+  static constexpr std::size_t result_size = 64, offers_size = SICKLE_GROUP_SCRATCH_SIZE - result_size;
+  template <typename T>
+  static constexpr std::uint32_t capacity = alignof(T) > 128 ? 0 : offers_size / sizeof(T);
+
   template <typename T>
   static T broadcast_from(T value, bool is_source) {
     auto* const bytes = reinterpret_cast<unsigned char*>(__builtin_addressof(value));
     void* const scratch = __builtin_assume_aligned(__sickle_group_scratch(), 128);
-    for (std::size_t at = 0; at < sizeof(T); at += SICKLE_GROUP_SCRATCH_SIZE) {
-      const std::size_t count = smaller<std::size_t>(SICKLE_GROUP_SCRATCH_SIZE, sizeof(T) - at);
+    for (std::size_t at = 0; at < sizeof(T); at += offers_size) {
+      const std::size_t count = smaller<std::size_t>(offers_size, sizeof(T) - at);
       if (is_source) __builtin_memcpy(scratch, bytes + at, count);
       barrier();
       __builtin_memcpy(bytes + at, scratch, count);
@@ -180,24 +198,22 @@ struct work_group_collectives {
     return value;
   }
 
-  /// One lane of each sub-group offers a value. Work-items that want them get visit(sub-group, value), in order.
+  /// One lane of each sub-group offers a value. Every work-item calls visit(sub-group, value), in order.
   template <typename T, typename Visit>
-  static void gather(const T value, bool offers, bool wanted, const Visit& visit) {
+  static void gather(const T value, bool offers, const Visit& visit) {
     const std::uint32_t own = __sickle_sub_group_id(), count = sub_group_count();
-    constexpr std::uint32_t capacity = alignof(T) > 128 ? 0 : SICKLE_GROUP_SCRATCH_SIZE / sizeof(T);
-    if constexpr (capacity == 0) {
+    if constexpr (capacity<T> == 0) {
       for (std::uint32_t index = 0; index < count; ++index) {
         const T part = broadcast_from(value, offers && own == index);
-        if (wanted) visit(index, part);
+        visit(index, part);
       }
     } else {
       T* const slots = static_cast<T*>(__sickle_group_scratch());
-      for (std::uint32_t first = 0; first < count; first += capacity) {
-        if (offers && own - first < capacity) ::new (static_cast<void*>(slots + (own - first))) T(value);
+      for (std::uint32_t first = 0; first < count; first += capacity<T>) {
+        if (offers && own - first < capacity<T>) ::new (static_cast<void*>(slots + (own - first))) T(value);
         barrier();
-        if (wanted) {
-          for (std::uint32_t i = 0; i < smaller(capacity, count - first); ++i) visit(first + i, slots[i]);
-        }
+        SICKLE_SHORT_LOOP
+        for (std::uint32_t i = 0; i < smaller(capacity<T>, count - first); ++i) visit(first + i, slots[i]);
         barrier();
       }
     }

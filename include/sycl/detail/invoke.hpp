@@ -115,7 +115,10 @@ struct reduction_body<Space, Kernel, std::index_sequence<Index...>, Reductions..
   static constexpr int dimensions = Space::dimensions;
   using reduction_list = slots<std::index_sequence<Index...>, Reductions...>;
 
-  void operator()() const { run(space, reduction_state<Reductions>(slot_value<Index>(reductions))...); }
+  void operator()() const {
+    run(space, reduction_state<Reductions>(slot_value<Index>(reductions),
+                                           partial_results<Reductions>(slot_value<Index>(reductions)))...);
+  }
 
   void run(const range<dimensions>& extent, reduction_state<Reductions>&&... states) const {
     using item_type = item_for<dimensions, Kernel, typename Reductions::reducer_type...>;

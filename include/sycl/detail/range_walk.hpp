@@ -54,36 +54,44 @@ void walk_own_id(const launch_plan& plan, const range<Dimensions>& extent, const
   if (inside) visit(index);
 }
 
+/// Moves `index` on by the linear distance that `step` spells. Adding with carry spares a division for each id.
+template <int Dimensions>
+void step_within(const range<Dimensions>& extent, id<Dimensions>& index, const id<Dimensions>& step) {
+  bool carry = false;
+  for (int d = Dimensions - 1; d > 0; --d) {
+    index[d] += step[d] + carry;
+    carry = index[d] >= extent[d];
+    if (carry) index[d] -= extent[d];
+  }
+  index[0] += step[0] + carry;
+}
+
 template <int Dimensions, typename Visit>
 void walk_strides(const range<Dimensions>& extent, const Visit& visit) {
   const std::size_t size = extent.size();
   const std::size_t stride = __sickle_group_count(0) * __sickle_local_size(0);
-  std::size_t linear = __sickle_group_id(0) * __sickle_local_size(0) + __sickle_local_id(0);
-  if (linear >= size) return;
+  const std::size_t own = __sickle_group_id(0) * __sickle_local_size(0) + __sickle_local_id(0);
+  if (own >= size) return;
 
-  // Adding with carry spares a division for each id.
-  id<Dimensions> index = delinearize(linear, extent);
-  const id<Dimensions> step = delinearize(stride, extent);
-  const auto advance = [&] {
-    linear += stride;
-    bool carry = false;
-    for (int d = Dimensions - 1; d > 0; --d) {
-      index[d] += step[d] + carry;
-      carry = index[d] >= extent[d];
-      if (carry) index[d] -= extent[d];
+  // In a round, each run of `width` work-items takes `batch` neighbouring runs of ids. No test parts the visits and
+  // their distance is constant, so their loads are in flight together and share an address register.
+  constexpr std::size_t batch = 4, width = 32;
+  const std::size_t round = batch * stride;
+  std::size_t left = size;
+  if (stride % width == 0 && left >= round) {
+    const id<Dimensions> next_run = delinearize(width, extent);
+    const id<Dimensions> next_round = delinearize(round - batch * width, extent);
+    id<Dimensions> index = delinearize(own / width * (batch * width) + own % width, extent);
+    for (; left >= round; left -= round) {
+      for (std::size_t k = 0; k < batch; ++k) {
+        visit(index);
+        step_within(extent, index, next_run);
+      }
+      step_within(extent, index, next_round);
     }
-    index[0] += step[0] + carry;
-  };
-
-  // With no test between the visits of a batch, their loads are in flight together.
-  constexpr int batch = 4;
-  while (linear + (batch - 1) * stride < size) {
-    for (int k = 0; k < batch; ++k, advance()) visit(index);
   }
-  while (linear < size) {
-    visit(index);
-    advance();
-  }
+  SICKLE_SHORT_LOOP
+  for (std::size_t linear = size - left + own; linear < size; linear += stride) visit(delinearize(linear, extent));
 }
 
 /// This work-item's share of a launch_kind::range.

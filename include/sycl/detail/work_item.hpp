@@ -6,6 +6,14 @@
 #include <sycl/detail/builtins.hpp>
 #include <sycl/id.hpp>
 
+// For a loop of few turns. Unrolled, it would set the whole kernel's register count, and so how many groups a GPU runs
+// at once.
+#ifdef __clang__
+#define SICKLE_SHORT_LOOP _Pragma("nounroll")
+#else
+#define SICKLE_SHORT_LOOP
+#endif
+
 namespace sycl::detail {
 
 // A macro, since a kernel image holds direct calls of built-ins only.
