@@ -46,17 +46,18 @@ struct reduction_variables {
   reduction_rule<T, Operation, HasIdentity> rule;
 };
 
-/// A reduction's order is unspecified, so this one operation may be reordered, which lets its loop vectorize.
-template <bool Multiply, typename T>
-T reorderable(T x, T y) {
+/// Combines floating-point values in a form whose loop vectorizes. A reduction's order is unspecified, so this one
+/// operation may be reordered. Like minimum and maximum, minnum and maxnum pass over a contribution that is NaN.
+template <typename Operation, typename T>
+T combine_reorderably(T total, T contribution, const combiner<T, Operation>& combine) {
 #ifdef __clang__
 #pragma clang fp reassociate(on)
+  if constexpr (is_operation<plus, Operation, T>) return total + contribution;
+  if constexpr (is_operation<multiplies, Operation, T>) return total * contribution;
+  if constexpr (is_operation<minimum, Operation, T>) return __builtin_elementwise_min(total, contribution);
+  if constexpr (is_operation<maximum, Operation, T>) return __builtin_elementwise_max(total, contribution);
 #endif
-  if constexpr (Multiply) {
-    return x * y;
-  } else {
-    return x + y;
-  }
+  return combine(total, contribution);
 }
 
 }  // namespace detail
@@ -81,8 +82,8 @@ class reducer {
 
   template <int D = Dimensions, std::enable_if_t<D == 0, int> = 0>
   reducer& combine(const T& contribution) {
-    if constexpr (HasIdentity && std::is_floating_point_v<T> && (applies<plus> || applies<multiplies>)) {
-      *partials_ = detail::reorderable<applies<multiplies>>(*partials_, contribution);
+    if constexpr (HasIdentity && std::is_floating_point_v<T>) {
+      *partials_ = detail::combine_reorderably(*partials_, contribution, rule_.combine);
     } else {
       *partials_ = rule_.combine(*partials_, partial(contribution));
     }

@@ -58,8 +58,7 @@ class stream : public detail::handle<stream, detail::stream_record*>, public det
 
   template <typename T, std::enable_if_t<detail::is_stream_scalar<std::decay_t<const T>>, int> = 0>
   friend const stream& operator<<(const stream& out, const T& value) {
-    out.put<std::decay_t<const T>>(value);
-    return out;
+    return out.put<std::decay_t<const T>>(value);
   }
   template <typename T, addrspace Space, access::decorated Decoration>
   friend const stream& operator<<(const stream& out, const multi_ptr<T, Space, Decoration>& pointer) {
@@ -131,7 +130,7 @@ class stream : public detail::handle<stream, detail::stream_record*>, public det
   }
 
   template <typename T>
-  void put(T value) const {
+  const stream& put(T value) const {
     if constexpr (std::is_same_v<T, const char*> || std::is_same_v<T, char*>) {
       put_text(operand::text, value);
     } else if constexpr (std::is_pointer_v<T> || std::is_null_pointer_v<T>) {
@@ -155,6 +154,7 @@ class stream : public detail::handle<stream, detail::stream_record*>, public det
     } else {
       append(operand::float64, __builtin_bit_cast(std::uint64_t, static_cast<double>(value)));
     }
+    return *this;
   }
 
   template <typename Values>

@@ -79,14 +79,14 @@ class stream_printer {
       case stream_manipulator::dec: set(ios::basefield, ios::dec); break;
       case stream_manipulator::hex: set(ios::basefield, ios::hex); break;
       case stream_manipulator::oct: set(ios::basefield, ios::oct); break;
-      case stream_manipulator::noshowbase: set(ios::showbase, {}); break;
-      case stream_manipulator::showbase: set(ios::showbase, ios::showbase); break;
-      case stream_manipulator::noshowpos: set(ios::showpos, {}); break;
-      case stream_manipulator::showpos: set(ios::showpos, ios::showpos); break;
+      case stream_manipulator::noshowbase: current.flags &= ~ios::showbase; break;
+      case stream_manipulator::showbase: current.flags |= ios::showbase; break;
+      case stream_manipulator::noshowpos: current.flags &= ~ios::showpos; break;
+      case stream_manipulator::showpos: current.flags |= ios::showpos; break;
       case stream_manipulator::fixed: set(ios::floatfield, ios::fixed); break;
       case stream_manipulator::scientific: set(ios::floatfield, ios::scientific); break;
       case stream_manipulator::hexfloat: set(ios::floatfield, ios::floatfield); break;
-      case stream_manipulator::defaultfloat: set(ios::floatfield, {}); break;
+      case stream_manipulator::defaultfloat: current.flags &= ~ios::floatfield; break;
     }
     return false;
   }

@@ -116,7 +116,7 @@ TEST(joint_algorithms, cover_ranges_shorter_and_longer_than_the_group) {
   for (const int size : {1, 37}) {
     for (const int count : {0, 1, 20, 74, 100}) {
       auto cells = table(4 * count + 4, [=](int i) { return i < 2 * count ? i % count + 1 : -1; });
-      cells = after(cells, [=](sycl::handler& h, auto all) {
+      cells = after(cells, [=](sycl::handler& h, const auto& all) {
         h.parallel_for(nd_range<1>(size, size), [=](nd_item<1> it) {
           const auto group = it.get_group();
           int *const in = &all[0], *const end = in + count, *const answers = in + 4 * count;
@@ -147,7 +147,7 @@ TEST(joint_algorithms, cover_ranges_shorter_and_longer_than_the_group) {
 }
 
 TEST(async_work_group_copy, gathers_and_scatters_with_strides) {
-  const auto cells = after(table(60, [](int i) { return i; }), [](sycl::handler& h, auto all) {
+  const auto cells = after(table(60, [](int i) { return i; }), [](sycl::handler& h, const auto& all) {
     const sycl::local_accessor<int> tile{10, h};
     h.parallel_for(nd_range<2>{{2, 2}, {2, 2}}, [=](nd_item<2> it) {
       const sycl::decorated_global_ptr<int> global = all;

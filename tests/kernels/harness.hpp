@@ -40,7 +40,7 @@ auto table(std::size_t count, Value value) {
 /// Runs checks(nd_item, failed) in every work-item, and expects that all ran and none failed.
 template <int Dimensions, typename Checks>
 void expect_in_each_work_item(sycl::nd_range<Dimensions> space, Checks checks) {
-  const auto lines = after(std::vector<int>(space.get_global_range().size()), [&](sycl::handler& h, auto out) {
+  const auto lines = after(std::vector<int>(space.get_global_range().size()), [&](sycl::handler& h, const auto& out) {
     h.parallel_for(space, [=](sycl::nd_item<Dimensions> it) {
       int failed = -1;
       checks(it, failed);

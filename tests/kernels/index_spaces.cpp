@@ -34,18 +34,18 @@ TEST(index_arithmetic, an_id_of_one_dimension_serves_as_a_number) {
 TEST(range_kernel, takes_an_item_an_id_an_integer_or_anything) {
   const std::vector<int> zeros(3);
   const auto run = [&](auto kernel_for) {
-    return after(zeros, [&](sycl::handler& h, auto out) { h.parallel_for(range{3}, kernel_for(out)); });
+    return after(zeros, [&](sycl::handler& h, const auto& out) { h.parallel_for(range{3}, kernel_for(out)); });
   };
   const auto counted = ElementsAre(1, 2, 3);
-  EXPECT_THAT(run([](auto out) { return [=](id<1> i) { out[i] = i + 1; }; }), counted);
-  EXPECT_THAT(run([](auto out) { return [=](int i) { out[i] = i + 1; }; }), counted);
-  EXPECT_THAT(run([](auto out) { return [=](sycl::item<1, false> i) { out[i[0]] = i[0] + 1; }; }), counted);
-  EXPECT_THAT(run([](auto out) { return [=](auto i) { out[i] = i.get_linear_id() + 1; }; }), counted);
+  EXPECT_THAT(run([](const auto& out) { return [=](id<1> i) { out[i] = i + 1; }; }), counted);
+  EXPECT_THAT(run([](const auto& out) { return [=](int i) { out[i] = i + 1; }; }), counted);
+  EXPECT_THAT(run([](const auto& out) { return [=](sycl::item<1, false> i) { out[i[0]] = i[0] + 1; }; }), counted);
+  EXPECT_THAT(run([](const auto& out) { return [=](auto i) { out[i] = i.get_linear_id() + 1; }; }), counted);
 }
 
 TEST(range_kernel, visits_each_id_once_and_adds_the_offset) {
   for (const range<3> extent : {range{1, 1, 1}, range{37, 41, 43}, range{5003, 2, 1}, range{2, 1, 7001}}) {
-    const auto visits = after(std::vector<int>(extent.size()), [&](sycl::handler& h, auto out) {
+    const auto visits = after(std::vector<int>(extent.size()), [&](sycl::handler& h, const auto& out) {
       h.parallel_for(extent, id{3, 5, 7}, [=](sycl::item<3> it) {
         const id<3> index = it.get_id() - id{3, 5, 7};
         const std::size_t linear = (index[0] * extent[1] + index[1]) * extent[2] + index[2];
@@ -58,7 +58,7 @@ TEST(range_kernel, visits_each_id_once_and_adds_the_offset) {
 
 // The next two run what a GPU runs, on any device.
 TEST(range_kernel, work_items_past_the_range_do_nothing_and_the_origin_shifts_the_rest) {
-  const auto visits = after(std::vector<int>(8), [](sycl::handler& h, auto out) {
+  const auto visits = after(std::vector<int>(8), [](sycl::handler& h, const auto& out) {
     h.parallel_for(nd_range<2>{{4, 4}, {2, 2}}, [=](sycl::nd_item<2>) {
       const sycl::detail::launch_plan plan{nullptr, 0, {1, 0, 0}};
       sycl::detail::walk_own_id(plan, range{2, 3}, [&](id<2> i) { ++counter(out[i[0] * 4 + i[1]]); });
@@ -71,7 +71,7 @@ TEST(range_kernel, striding_visits_each_id_once) {
   for (const range<3> extent :
        {range{1, 1, 2}, range{3, 2, 10}, range{7, 11, 13}, range{301, 1, 1}, range{2, 8, 97}, range{4, 3, 32}}) {
     for (const nd_range<1> space : {nd_range<1>{15, 5}, nd_range<1>{96, 24}}) {
-      const auto visits = after(std::vector<int>(extent.size()), [&](sycl::handler& h, auto out) {
+      const auto visits = after(std::vector<int>(extent.size()), [&](sycl::handler& h, const auto& out) {
         h.parallel_for(space, [=](sycl::nd_item<1>) {
           sycl::detail::walk_strides(extent, [&](id<3> i) {
             if ((i < extent) == 1) ++counter(out[sycl::detail::linearize(i, extent)]);
@@ -110,7 +110,7 @@ TEST(nd_range_kernel, ids_and_ranges_agree_with_the_launch) {
 }
 
 TEST(hierarchical_kernel, shares_group_variables_and_keeps_private_ones_apart) {
-  const auto cells = after(std::vector<int>(4 * 15), [](sycl::handler& h, auto out) {
+  const auto cells = after(std::vector<int>(4 * 15), [](sycl::handler& h, const auto& out) {
     h.parallel_for_work_group(range{2, 2}, range{3, 5}, [=](sycl::group<2> group) {
       int shared[15];
       sycl::private_memory<int, 2> own{group};
@@ -126,7 +126,7 @@ TEST(hierarchical_kernel, shares_group_variables_and_keeps_private_ones_apart) {
 }
 
 TEST(hierarchical_kernel, a_logical_range_wraps_around_the_physical_one) {
-  const auto sums = after(std::vector<int>(6), [](sycl::handler& h, auto out) {
+  const auto sums = after(std::vector<int>(6), [](sycl::handler& h, const auto& out) {
     h.parallel_for_work_group(range{2}, range{3}, [=](sycl::group<1> group) {
       group.parallel_for_work_item(range{7},
                                    [&](sycl::h_item<1> it) { out[it.get_global_id()] += it.get_local_id(0); });

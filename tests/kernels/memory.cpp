@@ -14,7 +14,7 @@ using shared = sycl::atomic_ref<T, memory_order::relaxed, memory_scope::device, 
 template <typename T>
 void expect_no_update_is_lost() {
   constexpr T lowest = std::is_signed_v<T> ? -500 : 0, middle = lowest + 500;
-  const auto cells = after(std::vector<T>{0, 3000, middle, middle, 0}, [](sycl::handler& h, auto out) {
+  const auto cells = after(std::vector<T>{0, 3000, middle, middle, 0}, [](sycl::handler& h, const auto& out) {
     h.parallel_for(1000, [=](int i) {
       shared<T>{out[0]} += 2;
       shared<T>{out[1]}.fetch_sub(3);
@@ -35,7 +35,7 @@ TEST(atomic_ref, loses_no_update) {
 }
 
 TEST(atomic_ref, operators_return_the_new_value_and_functions_the_old) {
-  const auto cells = after(std::vector<int>(9), [](sycl::handler& h, auto out) {
+  const auto cells = after(std::vector<int>(9), [](sycl::handler& h, const auto& out) {
     h.single_task([=] {
       const sycl::atomic_ref<int, memory_order::acq_rel, memory_scope::work_group> cell{out[0]};
       cell = std::numeric_limits<int>::max();
@@ -56,7 +56,7 @@ TEST(atomic_ref, operators_return_the_new_value_and_functions_the_old) {
 
 TEST(atomic_ref, a_pointer_in_local_memory_moves_by_elements) {
   if (!test_queue().get_device().has(sycl::aspect::atomic64)) GTEST_SKIP() << "the device has no 64-bit atomics";
-  const auto cells = after(std::vector<int>(42), [](sycl::handler& h, auto out) {
+  const auto cells = after(std::vector<int>(42), [](sycl::handler& h, const auto& out) {
     const sycl::local_accessor<int*> next{1, h};
     h.parallel_for(sycl::nd_range<1>{21, 21}, [=](sycl::nd_item<1> it) {
       if (it.get_group().leader()) next[0] = &out[0] + 42;
@@ -68,7 +68,7 @@ TEST(atomic_ref, a_pointer_in_local_memory_moves_by_elements) {
 }
 
 TEST(legacy_atomic, works_through_members_and_free_functions) {
-  const auto cells = after(std::vector<unsigned>(2), [](sycl::handler& h, auto out) {
+  const auto cells = after(std::vector<unsigned>(2), [](sycl::handler& h, const auto& out) {
     h.parallel_for(100, [=](unsigned i) {
       const sycl::global_ptr<unsigned> first = out;
       sycl::atomic<unsigned>(first).fetch_add(1);

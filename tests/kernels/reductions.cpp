@@ -85,6 +85,16 @@ TEST(reduction, gives_the_same_floating_point_sum_every_time) {
   for (int run = 0; run < 10; ++run) EXPECT_EQ(sum(), first);
 }
 
+TEST(reduction, floating_point_extremes_pass_over_nans) {
+  const auto extremes = after_on_device(std::vector<float>{0, 0}, [](sycl::handler& h, float* cells) {
+    h.parallel_for(10000, reduction(cells, sycl::minimum<>()), reduction(cells + 1, sycl::maximum<float>()),
+                   [](int i, auto&... extreme) {
+                     (extreme.combine(i % 1000 == 999 ? std::numeric_limits<float>::quiet_NaN() : i - 5000.0F), ...);
+                   });
+  });
+  EXPECT_THAT(extremes, ElementsAre(-5000, 4998));
+}
+
 TEST(reduction, treats_a_span_as_separate_variables) {
   const auto cells = after_on_device(std::vector<int>(8, 7), [](sycl::handler& h, int* memory) {
     const auto larger = [](int x, int y) { return x < y ? y : x; };

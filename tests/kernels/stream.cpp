@@ -64,7 +64,7 @@ TEST(stream, keeps_all_that_fits_and_drops_the_rest) {
 
 TEST(stream, is_printed_before_the_kernels_buffers_are_released) {
   testing::internal::CaptureStdout();
-  after(std::vector<int>{7}, [](sycl::handler& h, auto cells) {
+  after(std::vector<int>{7}, [](sycl::handler& h, const auto& cells) {
     const sycl::stream out(64, 64, h);
     h.single_task([=] { out << cells[0]; });
   });
