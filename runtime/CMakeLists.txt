@@ -1,6 +1,7 @@
 # libsycl. Its objects are a library of their own, so that tests can reach what it does not export.
 find_package(Boost 1.74 REQUIRED)
 find_package(spdlog REQUIRED)
+get_target_property(spdlog_headers spdlog::spdlog_header_only INTERFACE_INCLUDE_DIRECTORIES)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
@@ -8,7 +9,7 @@ add_library(sickle_runtime OBJECT ${sources})
 target_include_directories(sickle_runtime PUBLIC "${PROJECT_SOURCE_DIR}")
 # spdlog, fmt and xxHash are compiled in from their headers: a machine that runs SYCL programs needs none of them.
 target_include_directories(sickle_runtime SYSTEM PUBLIC
-  "${XXHASH_INCLUDE_DIR}" "$<TARGET_PROPERTY:spdlog::spdlog_header_only,INTERFACE_INCLUDE_DIRECTORIES>")
+  "${XXHASH_INCLUDE_DIR}" ${spdlog_headers})
 target_compile_definitions(sickle_runtime PRIVATE SICKLE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(sickle_runtime PUBLIC sickle_headers Boost::headers Threads::Threads ${CMAKE_DL_LIBS})
 

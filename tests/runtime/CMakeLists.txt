@@ -1,0 +1,2 @@
+sickle_add_test(runtime_test SOURCES copy_plan_test.cpp filter_test.cpp geometry_test.cpp graph_test.cpp
+                LIBRARIES sickle_runtime)
