@@ -22,7 +22,7 @@ class SICKLE_API event_span {
   event_span() = default;
   event_span(const event& only) : first_(&only), count_(1) {}
   event_span(const std::vector<event>& events);
-  event_span(const std::initializer_list<event>& events) : first_(events.begin()), count_(events.size()) {}
+  event_span(const std::initializer_list<event>& events) : first_(std::data(events)), count_(events.size()) {}
 
   const event* begin() const { return first_; }
   const event* end() const { return first_ + count_; }

@@ -263,14 +263,14 @@ lane::watch_result lane::watch(sequence position) {
 }
 
 void* lane::scratch(std::size_t size) {
-  if (size <= scratch_size_) return scratch_;
+  if (size <= scratch_size_) return scratch_blocks_.back();
   // Earlier launches may still use the smaller block. Sizes double, so all those left behind add up to less than this.
   const std::size_t grown = std::bit_ceil(std::max<std::size_t>(size, 1 << 16));
   void* const block = device_.memory().allocate_or_throw(grown);
   const sickle_fill header{sizeof(sickle_fill), block, scratch_header_size, 1, 0};
   backend_.check(backend_->fill(native_, &header, nullptr), "clear a reduction's scratch memory");
   scratch_size_ = grown;
-  return scratch_ = block;
+  return scratch_blocks_.emplace_back(block);
 }
 
 }  // namespace sycl::detail

@@ -97,7 +97,7 @@ class lane {
   bool is_unparking_ = false;
   std::multimap<sequence, command_ref> watches_;
   std::set<sequence> watched_positions_;
-  void* scratch_ = nullptr;
+  std::vector<void*> scratch_blocks_;  ///< The last is the largest.
   std::size_t scratch_size_ = 0;
   bool has_reported_loss_ = false;
 };
