@@ -275,6 +275,33 @@ TEST(host_ir, libm_functions_with_two_results_work) {
   EXPECT_THAT(found, ElementsAreArray(cases));
 }
 
+/// Dense enough to fill vector registers, where another library than the scalar one does the work.
+template <typename T, typename Function>
+void expect_within_3_ulp(T low, T high, Function function) {
+  std::mt19937 random(1);
+  std::vector<T> inputs(50000);
+  for (T& x : inputs) x = std::uniform_real_distribution(low, high)(random);
+  const std::vector<T> results = updated(inputs, [=](T& x) { x = function(x); });
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    const long double exact = function(static_cast<long double>(inputs[i]));
+    ASSERT_LE(std::abs(results[i] - exact), std::ldexp(3.0L, std::ilogb(exact) + 1 - std::numeric_limits<T>::digits))
+        << inputs[i];
+  }
+}
+
+template <typename T>
+void expect_accurate_exponentials_and_logarithms() {
+  expect_within_3_ulp<T>(-80, 80, [](auto x) { return std::exp(x); });
+  expect_within_3_ulp<T>(-120, 120, [](auto x) { return std::exp2(x); });
+  expect_within_3_ulp<T>(0.01, 4, [](auto x) { return std::log(x); });
+  expect_within_3_ulp<T>(0.01, 4, [](auto x) { return std::log2(x); });
+}
+
+TEST(host_ir, vectorized_exponentials_and_logarithms_are_within_3_ulp) {
+  expect_accurate_exponentials_and_logarithms<float>();
+  if (sycl::device().has(sycl::aspect::fp64)) expect_accurate_exponentials_and_logarithms<double>();
+}
+
 struct shape {
   int sides = 0;
   virtual int corners() const { return sides; }

@@ -36,8 +36,8 @@ bool is_bookkeeping(const CallInst& call) {
     return assembly->getAsmString().empty() && call.getType()->isVoidTy();
   const StringRef name = callee_name(call);
   return name.starts_with("llvm.instrprof.") || name.starts_with("llvm.var.annotation") ||
-         name.starts_with("llvm.prefetch") || name.starts_with("llvm.invariant.start") || name == "llvm.fake.use" ||
-         name == "__asan_handle_no_return";
+         name.starts_with("llvm.prefetch") || name.starts_with("llvm.invariant.start") ||
+         name.starts_with("__cyg_profile_func_") || name == "llvm.fake.use" || name == "__asan_handle_no_return";
 }
 
 bool ends_the_program(const CallInst& call, bool throws_trap) {

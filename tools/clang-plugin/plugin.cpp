@@ -22,7 +22,7 @@ struct host_parse {
   llvm::Module& module;
   const source& program;
   std::vector<kernel> kernels;
-  const image_request& request;
+  image_request request;
 
   /// `chosen` are its own kernels, or the device parse's versions of them.
   void add_image(const llvm::Module& code, const source& origin, std::vector<kernel> chosen) const {
@@ -52,16 +52,18 @@ struct kernel_pass : llvm::PassInfoMixin<kernel_pass> {
                               match_kernels(waiting_host->kernels, program.kernels(), waiting_host->program));
       // Leaves the passes after this one nothing to do.
       for (llvm::Function& function : module) function.deleteBody();
-    } else if (const host_parse host{module, program, program.kernels(), request}; !host.kernels.empty()) {
+    } else if (host_parse host{module, program, program.kernels(), request}; !host.kernels.empty()) {
       compile_kernels(host);
     }
     if (owns_line_tables) llvm::StripDebugInfo(module);
     return llvm::PreservedAnalyses::none();
   }
 
-  void compile_kernels(const host_parse& host) const {
+  void compile_kernels(host_parse& host) const {
     if (!tests_device_macro(*compiler)) return host.add_image(host.module, host.program, host.kernels);
-    const llvm::SaveAndRestore waiting(waiting_host, &host);
+    // The host code holds the other branch.
+    host.request.prefers_host_code = false;
+    const llvm::SaveAndRestore<const host_parse*> waiting(waiting_host, &host);
     if (!parse_for_device(*compiler))
       host.program.report(
           "the errors above came with __SYCL_DEVICE_ONLY__ defined, as this file's kernels are compiled");
