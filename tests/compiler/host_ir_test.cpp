@@ -299,6 +299,7 @@ void expect_accurate_exponentials_and_logarithms() {
 
 TEST(host_ir, vectorized_exponentials_and_logarithms_are_within_3_ulp) {
   expect_accurate_exponentials_and_logarithms<float>();
+  expect_within_3_ulp<float>(1e-44, 1e-37, [](auto x) { return std::log(x); });
   if (sycl::device().has(sycl::aspect::fp64)) expect_accurate_exponentials_and_logarithms<double>();
 }
 

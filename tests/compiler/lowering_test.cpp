@@ -121,7 +121,7 @@ TEST_F(lowering, x86_vectorizes_math_across_the_work_items_of_a_group) {
       const size_t i = item.get_global_id(0);
       x[i] = sycl::exp(x[i]) + sycl::pow(sycl::sqrt(x[i]), sycl::log(x[i]));
     });)");
-  EXPECT_THAT(x86(), AllOf(HasSubstr("_ZGVeN16v_expf"), HasSubstr("_ZGVeN16v_logf"), HasSubstr("_ZGVeN16vv_powf"),
+  EXPECT_THAT(x86(), AllOf(HasSubstr("_ZGVeN16v_expf"), Not(HasSubstr("logf")), HasSubstr("_ZGVeN16vv_powf"),
                            ContainsRegex("vsqrtps[^\n]*zmm")));
 }
 
@@ -172,6 +172,30 @@ TEST_F(cuda_lowering, fast_math_reaches_the_device_only_when_asked) {
   EXPECT_THAT(ptx(), AllOf(HasSubstr("div.rn"), Not(HasSubstr("sin.approx"))));
   compile(kernel, "-ffast-math");
   EXPECT_THAT(ptx(), AllOf(HasSubstr("div.approx"), HasSubstr("sin.approx")));
+}
+
+TEST_F(cuda_lowering, products_fuse_across_expressions_unless_that_is_forbidden) {
+  const auto kernel = [](const std::string& pragma) {
+    return "float* x = (float*)p; q.single_task([=] {\n" + pragma +
+           "\nconst float product = x[0] * x[1]; x[0] = product + x[2]; });";
+  };
+  compile(kernel(""));
+  EXPECT_THAT(ptx(), HasSubstr("fma.rn"));
+  compile(kernel(""), "-ffp-contract=on");
+  EXPECT_THAT(ptx(), HasSubstr("mul.rn"));
+  compile(kernel("#pragma clang fp contract(off)"));
+  EXPECT_THAT(ptx(), HasSubstr("mul.rn"));
+}
+
+TEST_F(cuda_lowering, the_elements_of_a_vec_load_together) {
+  compile(R"(auto* v = (sycl::float4*)p; auto* w = (sycl::float2*)p; float* x = (float*)p;
+    q.parallel_for(p[1], [=](sycl::id<1> i) { x[i] = v[i].x() + v[i].y() + v[i].z() + v[i].w() + w[i].x() + w[i].y(); });)");
+  EXPECT_THAT(ptx(), AllOf(HasSubstr("ld.global.v4"), HasSubstr("ld.global.v2")));
+}
+
+TEST_F(lowering, spirv_gets_no_narrow_counter_for_a_remainder_in_a_loop) {
+  compile("q.single_task([=] { for (size_t i = p[0]; i < size_t(p[1]); i += p[2]) p[i % 32 + 3] += 1; });");
+  EXPECT_THAT(spirv(""), HasSubstr("ulong_31"));
 }
 
 TEST_F(lowering, amd_code_objects_are_complete_and_take_the_closure_by_value) {

@@ -55,6 +55,22 @@ bool is_synchronizing(const Function& function) {
          any_of(instructions(function), [](const Instruction& instruction) { return instruction.isAtomic(); });
 }
 
+void allow_contraction(Function& function) {
+  for (Instruction& instruction : instructions(function))
+    if (isa<BinaryOperator>(instruction) && isa<FPMathOperator>(instruction)) instruction.setHasAllowContract(true);
+}
+
+/// Inlining forgets how a parameter is aligned, and a GPU needs to know to load a whole vec at once.
+void keep_alignments(Function& function, bool is_this_aligned) {
+  IRBuilder<> builder(&*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+  for (Argument& argument : function.args()) {
+    if (!argument.getType()->isPointerTy() || argument.getDereferenceableBytes() == 0) continue;
+    const uint64_t alignment = argument.getParamAlign().valueOrOne().value();
+    if (alignment >= 16 || (is_this_aligned && alignment > 1))
+      builder.CreateAlignmentAssumption(function.getDataLayout(), &argument, alignment);
+  }
+}
+
 class extractor final : ValueMaterializer {
  public:
   extractor(const Module& host, const source& program)
@@ -205,6 +221,8 @@ class extractor final : ValueMaterializer {
       if (!body || function.isVarArg()) return;
       cantFail(const_cast<Function*>(body)->materialize());
       copy_body(*body, function);
+      keep_alignments(function, program_.is_method_of_aligned_class(*body));
+      if (program_.may_contract(*body)) allow_contraction(function);
       state.required = program_.requirements_of(*body);
       state.is_never_inlined = program_.is_never_inlined(*body) || function.getName().starts_with(math_prefix);
     }

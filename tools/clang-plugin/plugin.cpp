@@ -42,11 +42,12 @@ struct kernel_pass : llvm::PassInfoMixin<kernel_pass> {
   CompilerInstance* compiler;
   image_request request;
   bool owns_line_tables;
+  bool contracts_freely;
 
   static bool isRequired() { return true; }
 
   llvm::PreservedAnalyses run(llvm::Module& module, llvm::ModuleAnalysisManager& /*analyses*/) const {
-    const source program(*compiler, module);
+    const source program(*compiler, module, contracts_freely);
     if (waiting_host) {
       waiting_host->add_image(module, program,
                               match_kernels(waiting_host->kernels, program.kernels(), waiting_host->program));
@@ -86,6 +87,7 @@ class plugin final : public PluginASTAction {
   bool ParseArgs(const CompilerInstance& compiler, const std::vector<std::string>& arguments) override {
     for (const StringRef argument : arguments) {
       const auto [key, value] = argument.split('=');
+      if (key == "contract") contracts_freely_ = true;
       if (key == "lower") request_.lower = value;
       if (key == "cuda_path") request_.cuda_path = value;
       if (key == "target") request_.targets.push_back({value.split(':').first.str(), value.split(':').second.str()});
@@ -110,7 +112,8 @@ class plugin final : public PluginASTAction {
       const bool owns_line_tables = options.getDebugInfo() == llvm::codegenoptions::NoDebugInfo;
       if (owns_line_tables) options.setDebugInfo(llvm::codegenoptions::LocTrackingOnly);
       options.PassBuilderCallbacks.emplace_back(
-          [pass = kernel_pass{{}, &compiler, request_, owns_line_tables}](llvm::PassBuilder& builder) {
+          [pass =
+               kernel_pass{{}, &compiler, request_, owns_line_tables, contracts_freely_}](llvm::PassBuilder& builder) {
             builder.registerPipelineStartEPCallback([pass](llvm::ModulePassManager& passes, llvm::OptimizationLevel) {
               passes.addPass(kernel_pass(pass));
             });
@@ -120,6 +123,7 @@ class plugin final : public PluginASTAction {
   }
 
   image_request request_;
+  bool contracts_freely_ = false;
 };
 
 const FrontendPluginRegistry::Add<plugin> registration("sickle", "compiles SYCL kernels");

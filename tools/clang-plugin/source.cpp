@@ -100,6 +100,13 @@ bool has_mutable_fields(QualType type) {
   return record && record->hasDefinition() && record->hasMutableFields();
 }
 
+bool forbids_contraction(const Stmt* code, const LangOptions& language) {
+  if (!code) return false;
+  const auto* operation = dyn_cast<BinaryOperator>(code);
+  return (operation && operation->getFPFeaturesInEffect(language).getFPContractMode() == LangOptions::FPM_Off) ||
+         llvm::any_of(code->children(), [&](const Stmt* part) { return forbids_contraction(part, language); });
+}
+
 /// The IR counts lines as #line directives say; the source manager counts them as they lie in the file.
 SourceLocation locate(const frame& place, const Decl& function, const SourceManager& sources) {
   const SourceLocation start = sources.getExpansionLoc(function.getLocation());
@@ -112,7 +119,8 @@ SourceLocation locate(const frame& place, const Decl& function, const SourceMana
 
 }  // namespace
 
-source::source(CompilerInstance& compiler, llvm::Module& module) : compiler_(compiler), module_(module) {
+source::source(CompilerInstance& compiler, llvm::Module& module, bool contracts_freely)
+    : compiler_(compiler), module_(module), contracts_freely_(contracts_freely) {
   if (llvm::NamedMDNode* links = module.getNamedMetadata("clang.global.decl.ptrs")) {
     for (const llvm::MDNode* link : links->operands()) {
       const auto* value = llvm::mdconst::dyn_extract_or_null<llvm::GlobalValue>(link->getOperand(0));
@@ -203,6 +211,18 @@ bool source::is_in_standard_library(const llvm::Function& function) const {
 bool source::is_never_inlined(const llvm::Function& function) const {
   const Decl* declaration = declarations_.lookup(&function);
   return declaration && declaration->hasAttr<NoInlineAttr>();
+}
+
+bool source::may_contract(const llvm::Function& function) const {
+  const Decl* declaration = declarations_.lookup(&function);
+  return contracts_freely_ && declaration && !forbids_contraction(declaration->getBody(), compiler_.getLangOpts());
+}
+
+bool source::is_method_of_aligned_class(const llvm::Function& function) const {
+  const auto* method = dyn_cast_or_null<CXXMethodDecl>(declarations_.lookup(&function));
+  const auto is_aligned = [](const Decl* declaration) { return declaration->hasAttr<AlignedAttr>(); };
+  return method && method->isInstance() &&
+         (is_aligned(method->getParent()) || llvm::any_of(method->getParent()->fields(), is_aligned));
 }
 
 void source::report(const std::string& problem, ArrayRef<frame> call_chain) const {

@@ -55,7 +55,7 @@ struct frame {
 class source {
  public:
   /// Takes clang's links to the AST out of the module.
-  source(clang::CompilerInstance& compiler, llvm::Module& module);
+  source(clang::CompilerInstance& compiler, llvm::Module& module, bool contracts_freely);
 
   std::vector<kernel> kernels() const;
 
@@ -65,6 +65,11 @@ class source {
   bool is_in_standard_library(const llvm::Function& function) const;
   /// By the user's wish; -O0 puts the same attribute on everything.
   bool is_never_inlined(const llvm::Function& function) const;
+
+  /// Whether a product may fuse with a sum in another expression, as it would under nvcc.
+  bool may_contract(const llvm::Function& function) const;
+  /// Whether `this` points at a class that asks for more alignment than its members' types need, as vec does.
+  bool is_method_of_aligned_class(const llvm::Function& function) const;
 
   /// An error at the user's line nearest to the fault, which is the first frame.
   void report(const std::string& problem, llvm::ArrayRef<frame> call_chain) const;
@@ -76,6 +81,7 @@ class source {
  private:
   clang::CompilerInstance& compiler_;
   llvm::Module& module_;
+  bool contracts_freely_;
   llvm::DenseMap<const llvm::GlobalValue*, const clang::Decl*> declarations_;
 };
 

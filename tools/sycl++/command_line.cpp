@@ -144,6 +144,7 @@ command_line::command_line(const std::vector<std::string>& given) {
       for_clang.push_back(arguments[i]);
       has_input |= flag == "-" || !flag.starts_with('-') || flag.starts_with("-l") || flag.starts_with("-Wl,");
       has_language_standard |= flag.starts_with("-std=") || flag.starts_with("--std");
+      has_contraction_rule |= flag.starts_with("-ffp-contract=") || flag.starts_with("-ffp-model=");
       has_other_language |= flag == "-xc";
     }
   }

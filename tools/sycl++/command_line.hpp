@@ -16,6 +16,7 @@ struct command_line {
   bool links_runtime = true;
   bool has_input = false;
   bool has_language_standard = false;
+  bool has_contraction_rule = false;
   bool has_other_language = false;
 
   /// Throws usage_error.

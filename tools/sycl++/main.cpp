@@ -38,6 +38,7 @@ arguments compile_flags(const command_line& line, const fs::path& root) {
   const arguments codes = line.targets.codes();
   for (const std::string& code : codes) tell_plugin("target=" + code);
   if (!codes.empty()) tell_plugin("lower=" + (root / "bin/sycl-lower").string());
+  if (!line.has_contraction_rule) tell_plugin("contract=free");
   if (!line.cuda_path.empty()) tell_plugin("cuda_path=" + line.cuda_path);
   if (line.temporaries_folder) tell_plugin("temporaries=" + *line.temporaries_folder);
   return flags;

@@ -1,6 +1,8 @@
 // The part of lowering built-ins that is the same on every target.
 #include "builtins.hpp"
 
+#include "logarithm.hpp"
+
 #include <llvm/Transforms/Utils/Local.h>
 
 using namespace llvm;
@@ -174,6 +176,11 @@ void specialize(Module& module, processor kind) {
       instruction.setHasAllowReciprocal(true);
     }
   }
+  if (kind != processor::cpu) return;
+  expand_float_logarithms(module);
+  // Alignment only helps a GPU to merge accesses. Here it would stand in the vectorizer's way.
+  for (CallInst* hint : calls_of(module.getFunction("llvm.assume")))
+    if (hint->hasOperandBundles()) hint->eraseFromParent();
 }
 
 }  // namespace sickle

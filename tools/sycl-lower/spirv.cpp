@@ -149,7 +149,8 @@ std::string lower_to_spirv(Module& module, const request& request) {
                                 unsigned(std::stoul(size.str()))};
   const std::string extensions =
       "-spirv-ext=+SPV_INTEL_subgroups,+SPV_EXT_shader_atomic_float_add,+" + needless_extension.str();
-  const char* flags[] = {"sycl-lower", extensions.c_str()};
+  // Those two passes tune for a chip that they do not know, and bring back integers of odd widths.
+  const char* flags[] = {"sycl-lower", extensions.c_str(), "-disable-lsr", "-disable-cgp"};
   SICKLE_START_BACK_END(SPIRV);
   cl::ParseCommandLineOptions(std::size(flags), flags);
   const machine target(module, "spirv64v" + version.str() + "-unknown-unknown", "");

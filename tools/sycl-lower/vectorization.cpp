@@ -61,8 +61,8 @@ void mark_parallel_accesses(Function& kernel, LoopInfo& loops) {
   }
 }
 
-/// Functions for which libmvec is within SYCL's error limits. It promises 4 ULP, which is enough for most; exp, exp2,
-/// log and log2, where the limit is 3, have a test.
+/// Functions for which libmvec is within SYCL's error limits. It promises 4 ULP, which is enough for most. Where the
+/// limit is 3, exp, exp2, log2 and the double log have a test, and logarithm.hpp takes care of the float log.
 constexpr StringLiteral vector_math[] = {"acos", "acosh", "asin", "asinh", "atan", "atan2", "atanh",
                                          "cos",  "cosh",  "erf",  "erfc",  "exp",  "exp2",  "hypot",
                                          "log",  "log2",  "pow",  "sin",   "sinh", "tan",   "tanh"};

@@ -86,7 +86,10 @@ std::enable_if_t<(detail::lane_count<Result> >= 3), Result> cross(Point1 p0, Poi
   const auto b = detail::geometric::widen(p1);
   Result result{};
   SICKLE_FOR_LANES (i, 3) {
-    // Separate statements are not fused, so that cross(p, p) is zero.
+    // Not fused, so that cross(p, p) is zero.
+#ifdef __clang__
+#pragma clang fp contract(off)
+#endif
     const auto forward = a[(i + 1) % 3] * b[(i + 2) % 3];
     const auto backward = a[(i + 2) % 3] * b[(i + 1) % 3];
     result[i] = forward - backward;

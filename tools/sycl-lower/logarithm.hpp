@@ -1,0 +1,11 @@
+// A float logarithm that vectorizes. libmvec's is off by up to 3.95 ULP, where SYCL allows 3.
+#pragma once
+
+#include "lowering.hpp"
+
+namespace sickle {
+
+/// Replaces the calls that may not approximate with straight-line arithmetic.
+void expand_float_logarithms(llvm::Module& module);
+
+}  // namespace sickle
