@@ -57,7 +57,8 @@ enum {
   SICKLE_HAS_SHARED_ATOMICS = 1 << 7, /* The same for SICKLE_MEMORY_SHARED. */
   SICKLE_HAS_SYSTEM_MEMORY = 1 << 8,  /* Device memory is the host's own: buffers stay in place, no copy blocks. */
   SICKLE_HAS_DEDICATED_LOCAL_MEMORY = 1 << 9,
-  SICKLE_HAS_ERROR_CORRECTION = 1 << 10
+  SICKLE_HAS_ERROR_CORRECTION = 1 << 10,
+  SICKLE_HAS_NO_SYSTEM_SCOPE = 1 << 11 /* Atomics and fences reach no further than the device. */
 };
 
 typedef uint32_t sickle_code_format;

@@ -10,6 +10,7 @@
 #pragma once
 
 #include <initializer_list>
+#include <memory>
 #include <type_traits>
 
 namespace sickle::plugin {
@@ -29,6 +30,16 @@ class vendor_library {
   const char* m_description;
   void* m_handle = nullptr;
 };
+
+template <auto Api, auto Destroy>
+struct vendor_deleter {
+  void operator()(auto handle) const { static_cast<void>((Api().*Destroy)(handle)); }
+};
+
+/// Owns a handle, which the member `Destroy` of the symbol table that `Api` returns destroys. Errors in that are
+/// dropped: they mean that it is gone already.
+template <typename Handle, auto Api, auto Destroy>
+using vendor_handle = std::unique_ptr<std::remove_pointer_t<Handle>, vendor_deleter<Api, Destroy>>;
 
 }  // namespace sickle::plugin
 

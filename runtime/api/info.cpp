@@ -37,9 +37,12 @@ std::vector<memory_order> memory_orders() {
   return {relaxed, acquire, release, acq_rel, seq_cst};
 }
 
-std::vector<memory_scope> memory_scopes() {
-  return {memory_scope::work_item, memory_scope::sub_group, memory_scope::work_group, memory_scope::device,
-          memory_scope::system};
+/// Those that all the devices have.
+std::vector<memory_scope> memory_scopes(const std::vector<const device_state*>& devices) {
+  std::vector scopes{memory_scope::work_item, memory_scope::sub_group, memory_scope::work_group, memory_scope::device};
+  if (std::ranges::none_of(devices, [](const device_state* each) { return each->can(SICKLE_HAS_NO_SYSTEM_SCOPE); }))
+    scopes.push_back(memory_scope::system);
+  return scopes;
 }
 
 std::vector<aspect> aspects_of(const device_state& state) {
@@ -83,8 +86,8 @@ range<Dimensions> answer(info::device::max_work_item_sizes<Dimensions>, const de
   X(context, devices, devices_of(state))                                              \
   X(context, atomic_memory_order_capabilities, memory_orders())                       \
   X(context, atomic_fence_order_capabilities, memory_orders())                        \
-  X(context, atomic_memory_scope_capabilities, memory_scopes())                       \
-  X(context, atomic_fence_scope_capabilities, memory_scopes())
+  X(context, atomic_memory_scope_capabilities, memory_scopes(state.devices))          \
+  X(context, atomic_fence_scope_capabilities, memory_scopes(state.devices))
 
 std::vector<device> devices_of(const context_state& state) {
   std::vector<device> devices;

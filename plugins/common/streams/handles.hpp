@@ -11,13 +11,8 @@
 
 namespace sickle::plugin {
 
-/// Owns a handle of the driver. Errors in destroying it are dropped: they mean that it is gone already.
 template <typename Handle, auto Destroy>
-struct destroyer {
-  void operator()(Handle handle) const { static_cast<void>((vendor::api().*Destroy)(handle)); }
-};
-template <typename Handle, auto Destroy>
-using owned = std::unique_ptr<std::remove_pointer_t<Handle>, destroyer<Handle, Destroy>>;
+using owned = vendor_handle<Handle, vendor::api, Destroy>;
 
 using owned_stream = owned<vendor::stream, &vendor::symbols::stream_destroy>;
 using owned_event = owned<vendor::event, &vendor::symbols::event_destroy>;

@@ -1,0 +1,231 @@
+// Lanes are in-order queues. Events and profiling cost time, so a lane asks for them only once they are wanted.
+#include <utility>
+
+#include "common/host_copy.hpp"
+#include "handles.hpp"
+
+namespace sickle::plugin {
+namespace {
+
+owned_event share(const owned_event& event) {
+  check(api().clRetainEvent(event.get()), "keep an event");
+  return owned_event(event.get());
+}
+
+/// Queues a command through `call(queue, event)`, and starts it.
+template <typename Call>
+void enqueue(sickle_lane_t& lane, bool wants_event, const char* what, Call call) {
+  cl_event event = nullptr;
+  check(call(lane.queue.get(), wants_event ? &event : nullptr), "queue ", what);
+  lane.last.reset(event);
+  check(api().clFlush(lane.queue.get()), "start ", what);
+}
+
+cl_int enqueue_marker(cl_command_queue queue, cl_event* event) {
+  return api().clEnqueueMarkerWithWaitList(queue, 0, nullptr, event);
+}
+
+/// An event that stands for all that is queued. A marker is a command of its own, which the last one's event saves.
+owned_event end_of(sickle_lane_t& lane) {
+  if (!lane.last || lane.is_given_out) enqueue(lane, true, "a marker", enqueue_marker);
+  return share(lane.last);
+}
+
+void enqueue_wait(sickle_lane_t& lane, cl_event awaited) {
+  enqueue(lane, false, "a wait", [&](cl_command_queue queue, cl_event* event) {
+    return api().clEnqueueBarrierWithWaitList(queue, 1, &awaited, event);
+  });
+}
+
+/// Profiling cannot be turned on later, so the lane goes on in a new queue.
+void start_profiling(sickle_lane_t& lane) {
+  if (lane.is_profiling) return;
+  owned_queue queue = make_queue(lane.context, lane.device, true);
+  const owned_event earlier = end_of(lane);
+  lane.queue.swap(queue);
+  lane.is_profiling = true;
+  enqueue_wait(lane, earlier.get());
+  lane.former_queue = std::move(queue);
+}
+
+/// One command of the plugin interface, which may take several of OpenCL's.
+class command {
+ public:
+  command(sickle_lane lane, sickle_mark mark) : m_lock(lane->mutex), m_lane(*lane), m_mark(mark) {
+    if (!mark || !mark->is_timed) return;
+    start_profiling(m_lane);
+    mark->start.reset();
+    mark->times.reset();
+  }
+
+  template <typename Call>
+  void add(const char* what, Call call) {
+    enqueue(m_lane, std::exchange(m_lane.expects_record, false) || m_mark, what, call);
+    if (!m_mark) return;
+    m_mark->end = share(m_lane.last);
+    if (m_mark->is_timed && !m_mark->start) m_mark->start = share(m_lane.last);
+  }
+
+ private:
+  std::lock_guard<std::mutex> m_lock;
+  sickle_lane_t& m_lane;
+  sickle_mark m_mark;
+};
+
+cl_int enqueue_host_copy(sickle_copy copy, cl_command_queue queue, cl_event* event) {
+  const auto task = [](void* argument) {
+    sickle_copy due;
+    std::memcpy(&due, argument, sizeof due);
+    copy_on_host(due, 0, copied_bytes(due));
+  };
+  return api().clEnqueueNativeKernel(queue, task, &copy, sizeof copy, 0, nullptr, nullptr, 0, nullptr, event);
+}
+
+/// OpenCL copies rectangles only where a side is a buffer, and two buffers must not share their storage.
+bool suits_buffers(sickle_context context, const sickle_copy& copy) {
+  if (copy.destination_kind == SICKLE_MEMORY_PAGEABLE || copy.source_kind == SICKLE_MEMORY_PAGEABLE)
+    return copy.destination_kind != copy.source_kind;
+  return block_around(context, copy.destination).start != block_around(context, copy.source).start;
+}
+
+/// A buffer over an SVM block, and where in it an address lies. Pageable memory has no buffer.
+struct buffer_view {
+  buffer_view(sickle_context context, const void* address, sickle_memory_kind kind) {
+    if (kind == SICKLE_MEMORY_PAGEABLE) return;
+    const auto [start, size] = block_around(context, address);
+    cl_int code = CL_SUCCESS;
+    buffer.reset(api().clCreateBuffer(context->native(), CL_MEM_USE_HOST_PTR, size, start, &code));
+    check(code, "make a buffer of SVM memory");
+    offset = uintptr_t(address) - uintptr_t(start);
+  }
+
+  owned_buffer buffer;
+  size_t offset = 0;
+};
+
+void copy_through_buffers(command& copying, sickle_context context, const sickle_copy& copy) {
+  const buffer_view to(context, copy.destination, copy.destination_kind), from(context, copy.source, copy.source_kind);
+  const size_t to_origin[3] = {to.offset}, from_origin[3] = {from.offset};
+  const uint64_t *to_pitch = copy.destination_pitch, *from_pitch = copy.source_pitch;
+  copying.add("a strided copy", [&](cl_command_queue queue, cl_event* event) {
+    if (!to.buffer) {
+      return api().clEnqueueReadBufferRect(queue, from.buffer.get(), CL_FALSE, from_origin, to_origin, copy.extent,
+                                           from_pitch[0], from_pitch[1], to_pitch[0], to_pitch[1], copy.destination, 0,
+                                           nullptr, event);
+    }
+    if (!from.buffer) {
+      return api().clEnqueueWriteBufferRect(queue, to.buffer.get(), CL_FALSE, to_origin, from_origin, copy.extent,
+                                            to_pitch[0], to_pitch[1], from_pitch[0], from_pitch[1], copy.source, 0,
+                                            nullptr, event);
+    }
+    return api().clEnqueueCopyBufferRect(queue, from.buffer.get(), to.buffer.get(), from_origin, to_origin, copy.extent,
+                                         from_pitch[0], from_pitch[1], to_pitch[0], to_pitch[1], 0, nullptr, event);
+  });
+}
+
+}  // namespace
+
+owned_queue make_queue(sickle_context context, sickle_device device, bool is_profiling) {
+  const cl_queue_properties profiling[] = {CL_QUEUE_PROPERTIES, CL_QUEUE_PROFILING_ENABLE, 0};
+  cl_int code = CL_SUCCESS;
+  owned_queue queue(api().clCreateCommandQueueWithProperties(context->native(), device->id,
+                                                             is_profiling ? profiling : nullptr, &code));
+  check(code, "create a queue");
+  return queue;
+}
+
+sickle_lane lane_create(sickle_context context, sickle_device device) {
+  auto lane = std::make_unique<sickle_lane_t>();
+  lane->context = context;
+  lane->device = device;
+  lane->queue = make_queue(context, device, false);
+  return lane.release();
+}
+
+void lane_destroy(sickle_lane lane) { delete lane; }
+
+cl_command_queue give_out_queue(sickle_lane lane) {
+  const std::lock_guard lock(lane->mutex);
+  start_profiling(*lane);  // From here on the queue cannot change.
+  lane->is_given_out = true;
+  return lane->queue.get();
+}
+
+// Not clFinish, which may go on to wait for what other threads queue meanwhile.
+void lane_finish(sickle_lane lane) {
+  std::unique_lock lock(lane->mutex);
+  lane->expects_record = true;
+  const owned_event end = end_of(*lane);
+  lock.unlock();
+  wait_for(end.get());
+}
+
+void launch(sickle_lane lane, const sickle_launch& launch, sickle_mark mark) {
+  size_t global[3], local[3];
+  for (int axis = 0; axis < 3; ++axis) {
+    local[axis] = launch.local_size[axis];
+    global[axis] = launch.group_count[axis] * local[axis];
+  }
+  command launching(lane, mark);
+  sickle_kernel_t& kernel = *launch.kernel;
+  const cl_kernel native = kernel.native.get();
+  const std::lock_guard lock(kernel.mutex);
+  check(api().clSetKernelArg(native, 0, launch.closure_size, launch.closure), "pass a kernel its closure");
+  kernel.local_arguments.update(launch.local_memory_size, [&](uint32_t argument, uint64_t size) {
+    check(api().clSetKernelArg(native, argument, size, nullptr), "give a kernel ", size, " bytes of local memory");
+  });
+  const auto listed = list_blocks(kernel, lane->context);
+  launching.add("a kernel", [&](cl_command_queue queue, cl_event* event) {
+    return api().clEnqueueNDRangeKernel(queue, native, 3, nullptr, global, local, 0, nullptr, event);
+  });
+}
+
+void copy(sickle_lane lane, const sickle_copy& copy, sickle_mark mark) {
+  const sickle_device_t& device = *lane->device;
+  command copying(lane, mark);
+  if (copy.extent[1] > 1) {
+    if (device.memory == memory_model::system && device.runs_host_functions)
+      return copying.add("a strided copy", [&](auto... rest) { return enqueue_host_copy(copy, rest...); });
+    if (device.memory == memory_model::svm && suits_buffers(lane->context, copy))
+      return copy_through_buffers(copying, lane->context, copy);
+  }
+  const auto copy_row = device.memory == memory_model::usm ? device.usm.clEnqueueMemcpyINTEL : api().clEnqueueSVMMemcpy;
+  for_each_row(copy, 0, copied_bytes(copy), [&](void* destination, const void* source, uint64_t length) {
+    copying.add("a copy", [&](cl_command_queue queue, cl_event* event) {
+      return copy_row(queue, CL_FALSE, destination, source, length, 0, nullptr, event);
+    });
+  });
+}
+
+void fill(sickle_lane lane, const sickle_fill& fill, sickle_mark mark) {
+  const sickle_device_t& device = *lane->device;
+  const auto start = device.memory == memory_model::usm ? device.usm.clEnqueueMemFillINTEL : api().clEnqueueSVMMemFill;
+  command(lane, mark).add("a fill", [&](cl_command_queue queue, cl_event* event) {
+    return start(queue, fill.destination, &fill.value, fill.element_size, fill.count * fill.element_size, 0, nullptr,
+                 event);
+  });
+}
+
+void prefetch(sickle_lane lane, const void* pointer, uint64_t size, sickle_mark mark) {
+  const sickle_device_t& device = *lane->device;
+  const auto migrate = device.memory == memory_model::usm ? device.usm.clEnqueueMigrateMemINTEL : nullptr;
+  command(lane, mark).add("a prefetch", [&](cl_command_queue queue, cl_event* event) {
+    // It is a hint, and drivers differ in which ranges and flags they take.
+    const bool is_taken = migrate && migrate(queue, pointer, size, 0, 0, nullptr, event) == CL_SUCCESS;
+    return is_taken ? CL_SUCCESS : enqueue_marker(queue, event);
+  });
+}
+
+void record(sickle_lane lane, sickle_mark mark) {
+  if (mark->is_timed) return command(lane, mark).add("a marker", enqueue_marker);
+  const std::lock_guard lock(lane->mutex);
+  lane->expects_record = true;
+  mark->end = end_of(*lane);
+}
+
+void await(sickle_lane lane, sickle_mark mark) {
+  const std::lock_guard lock(lane->mutex);
+  enqueue_wait(*lane, mark->end.get());
+}
+
+}  // namespace sickle::plugin
