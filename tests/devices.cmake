@@ -1,10 +1,43 @@
 # Tests that run on every device.
 
+set(SICKLE_TEST_OPENCL_PREFIX "" CACHE PATH
+  "A conda prefix that holds an OpenCL CPU driver which takes SPIR-V, such as conda-forge's intel-opencl-rt")
+if(SICKLE_TEST_OPENCL_PREFIX)
+  if(NOT IS_DIRECTORY "${SICKLE_TEST_OPENCL_PREFIX}/etc/OpenCL/vendors")
+    message(FATAL_ERROR "SICKLE_TEST_OPENCL_PREFIX: ${SICKLE_TEST_OPENCL_PREFIX} has no folder etc/OpenCL/vendors")
+  endif()
+  # The driver needs the prefix's C++ library, which is newer than the system's.
+  set(SICKLE_OPENCL_ENVIRONMENT "OCL_ICD_VENDORS=${SICKLE_TEST_OPENCL_PREFIX}/etc/OpenCL/vendors"
+    "LD_LIBRARY_PATH=${SICKLE_TEST_OPENCL_PREFIX}/lib" "POCL_CACHE_DIR=${PROJECT_BINARY_DIR}/tests/pocl-cache")
+else()
+  message(STATUS "The tests on OpenCL and Level Zero will be skipped: SICKLE_TEST_OPENCL_PREFIX is not set")
+  set(SICKLE_OPENCL_ENVIRONMENT "OCL_ICD_VENDORS=${CMAKE_CURRENT_SOURCE_DIR}")  # It lists no driver.
+endif()
+
+# Level Zero's real loader and validation layer, over drivers/level_zero, over that OpenCL driver.
+find_library(SICKLE_OPENCL_LOADER OpenCL)
+find_library(SICKLE_LEVEL_ZERO_LOADER ze_loader)
+if(TARGET sycl-plugin-opencl AND TARGET sycl-plugin-level_zero AND SICKLE_OPENCL_LOADER AND SICKLE_LEVEL_ZERO_LOADER)
+  set(SICKLE_TEST_LEVEL_ZERO ON)
+  set(SICKLE_LEVEL_ZERO_ENVIRONMENT ${SICKLE_OPENCL_ENVIRONMENT}
+    "ZE_ENABLE_ALT_DRIVERS=$<TARGET_FILE:level_zero_test_driver>" ZE_ENABLE_VALIDATION_LAYER=1
+    ZE_ENABLE_PARAMETER_VALIDATION=1 ZE_ENABLE_HANDLE_LIFETIME=1)
+endif()
+
+# Gives the test the environment of the further arguments. It is skipped if it finds no device, unless it was given a
+# driver: then that is a failure.
+function(sickle_set_test_environment name)
+  set_tests_properties(${name} PROPERTIES
+    ENVIRONMENT "${SICKLE_TEST_ENVIRONMENT};${ARGN}" FAIL_REGULAR_EXPRESSION "Level Zero rule broken" TIMEOUT 600)
+  if(NOT SICKLE_TEST_OPENCL_PREFIX OR NOT ARGN MATCHES "OCL_ICD_VENDORS=")
+    set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
+  endif()
+endfunction()
+
 # Runs `program` on the device that `filter` picks, as the test `name`. Without that device, the test is skipped.
 function(sickle_run_on name program filter)
   add_test(NAME ${name} COMMAND "${program}")
-  set_tests_properties(${name} PROPERTIES
-    ENVIRONMENT "${SICKLE_TEST_ENVIRONMENT};SYCL_DEVICE_FILTER=${filter};${ARGN}" SKIP_RETURN_CODE 77 TIMEOUT 600)
+  sickle_set_test_environment(${name} "SYCL_DEVICE_FILTER=${filter}" ${ARGN})
 endfunction()
 
 function(sickle_run_on_every_device name program)
@@ -12,6 +45,12 @@ function(sickle_run_on_every_device name program)
   sickle_run_on(${name}.discrete "${program}" discrete,host "SYCL_PLUGIN_PATH=${SICKLE_DISCRETE_PLUGIN_DIR}")
   if(TARGET sycl-plugin-cuda)
     sickle_run_on(${name}.cuda "${program}" cuda)
+  endif()
+  if(TARGET sycl-plugin-opencl)
+    sickle_run_on(${name}.opencl "${program}" opencl ${SICKLE_OPENCL_ENVIRONMENT})
+  endif()
+  if(SICKLE_TEST_LEVEL_ZERO)
+    sickle_run_on(${name}.level_zero "${program}" level_zero ${SICKLE_LEVEL_ZERO_ENVIRONMENT})
   endif()
 endfunction()
 
