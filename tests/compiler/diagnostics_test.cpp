@@ -5,7 +5,6 @@ namespace {
 
 using testing::AllOf;
 using testing::ContainsRegex;
-using testing::HasSubstr;
 
 struct fault {
   const char* name;

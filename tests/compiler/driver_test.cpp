@@ -85,7 +85,8 @@ TEST_F(driver, kernels_of_one_name_survive_every_way_of_linking) {
   sycl({"main.o", "-L.", "-lparts"});
   expect_both_run("a static archive");
 
-  output_of({"g++", "main.o", "libparts.a", "-L" SICKLE_LIB_DIR, "-lsycl", "-Xlinker", "-rpath=" SICKLE_LIB_DIR});
+  output_of({"g++", "main.o", "libparts.a", "-L", SICKLE_LIB_DIR, "-lsycl", "-Xlinker",
+             std::string("-rpath=") + SICKLE_LIB_DIR});
   expect_both_run("g++");
 
   sycl({"-shared", "first.o", "-o", "libfirst.so"});

@@ -104,7 +104,7 @@ struct arithmetic {
 
 template <typename Signed, typename Unsigned>
 void expect_same_arithmetic() {
-  std::mt19937_64 random;
+  std::mt19937_64 random(sizeof(Signed));  // NOLINT(bugprone-random-generator-seed): a failure should repeat.
   const auto draw = [&] {
     return Unsigned(Unsigned((__uint128_t{random()} << 64 | random()) >> random() % 120) *
                     Unsigned(random() % 2 ? 1 : -1));
@@ -188,7 +188,7 @@ const float two_thirds = 2 * third;
 TEST(host_ir, constants_keep_their_values) {
   const auto results = updated(std::vector{0, 1, 2}, [](int& value) {
     static const short table[] = {100, 200, 300};
-    value = constant_with_destructor.values[value] + table[value] + int(1500 * two_thirds + 0.5F);
+    value = constant_with_destructor.values[value] + table[value] + int(std::lround(1500 * two_thirds));
   });
   EXPECT_THAT(results, ElementsAre(1104, 1205, 1306));
 }
@@ -278,7 +278,7 @@ TEST(host_ir, libm_functions_with_two_results_work) {
 /// Dense enough to fill vector registers, where another library than the scalar one does the work.
 template <typename T, typename Function>
 void expect_within_3_ulp(T low, T high, Function function) {
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): a failure should repeat.
   std::vector<T> inputs(50000);
   for (T& x : inputs) x = std::uniform_real_distribution(low, high)(random);
   const std::vector<T> results = updated(inputs, [=](T& x) { x = function(x); });

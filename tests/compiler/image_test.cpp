@@ -5,6 +5,12 @@
 
 #include <sycl/sycl.hpp>
 
+// Linters read this file without sycl++, and so without its attributes.
+#ifndef __SYCL_SINGLE_SOURCE__
+#pragma clang diagnostic ignored "-Wunknown-attributes"
+#pragma clang diagnostic ignored "-Wunused-variable"
+#endif
+
 namespace {
 
 using testing::ElementsAre;

@@ -83,7 +83,7 @@ void add_vector_math(TargetLibraryInfoImpl& library, const Module& module, size_
       const std::string shape = "N" + utostr(lanes) + std::string(function.arg_size(), 'v');
       const StringRef symbol =
           names.save("_ZGV" + Twine(instruction_set) + shape + "_" + math->name + (type->isFloatTy() ? "f" : ""));
-      if (level < lowest_level || !libmvec || !dlsym(libmvec, symbol.data())) continue;
+      if (level < lowest_level || !libmvec || !dlsym(libmvec, symbol.str().c_str())) continue;
       library.addVectorizableFunctions(VecDesc(names.save(function.getName()), symbol, ElementCount::getFixed(lanes),
                                                false, names.save("_ZGV_LLVM_" + shape), std::nullopt));
     }
