@@ -135,7 +135,7 @@ exact exact_direction(exact x, exact y) {
 }
 
 // The limit in ulp, the expression, and its reference. `+ 0` hides the sign of a zero where it is unspecified.
-// lgamma has no limit, and is checked away from its zeros.
+// tgamma is zero only by underflow. lgamma has no limit, and is checked away from its zeros.
 #define REAL_FUNCTIONS(X)                                                                                            \
   X(0, x + y, wide(x) + wide(y))                                                                                     \
   X(0, x* y, wide(x) * wide(y))                                                                                      \
@@ -169,7 +169,7 @@ exact exact_direction(exact x, exact y) {
   X(3, sycl::sqrt(x), std::sqrt(x))                                                                                  \
   X(5, sycl::tan(x), std::tan(x))                                                                                    \
   X(5, sycl::tanh(x), std::tanh(x))                                                                                  \
-  X(16, sycl::tgamma(x), std::tgamma(x))                                                                             \
+  X(16, sycl::tgamma(x) + 0, std::tgamma(x) + 0)                                                                     \
   X(0, sycl::trunc(x), std::trunc(x))                                                                                \
   X(6, sycl::atan2(x, y), std::atan2(x, y))                                                                          \
   X(0, sycl::copysign(x, y), std::copysign(x, y))                                                                    \

@@ -121,9 +121,8 @@ void drop_unsupported_kernels(Module& module, const request& request) {
 }
 
 std::string opencl_symbol(const math_call& call) {
-  if (call.has_fallback &&
-      !is_contained({"cbrt", "cospi", "sinpi", "tanpi", "rsqrt", "pown", "powr", "rootn"}, call.name))
-    return {};
+  // PoCL's sinpi, cospi and tanpi give zeros of the wrong sign.
+  if (call.has_fallback && !is_contained({"cbrt", "rsqrt", "pown", "powr", "rootn"}, call.name)) return {};
   const bool is_native =
       call.may_approximate && !call.is_double &&
       is_contained({"cos", "exp", "exp10", "exp2", "log", "log10", "log2", "rsqrt", "sin", "tan"}, call.name);
