@@ -38,7 +38,9 @@ class half {
   constexpr operator float() const noexcept { return static_cast<float>(value_); }
 
   constexpr half operator+() const noexcept { return *this; }
-  constexpr half operator-() const noexcept { return -float(*this); }
+  constexpr half operator-() const noexcept {
+    return __builtin_bit_cast(half, std::uint16_t(__builtin_bit_cast(std::uint16_t, *this) ^ 0x8000));
+  }
 
 #define SICKLE_HALF_OPERATOR(op, Same, Mixed)                                                 \
   friend constexpr Same operator op(half a, half b) noexcept { return float(a) op float(b); } \

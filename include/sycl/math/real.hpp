@@ -10,6 +10,18 @@
 
 namespace sycl {
 
+namespace detail::real {
+
+/// On the bits, because converting a NaN to float loses its sign on some devices.
+inline half copysign_of_halves(half x, half y) {
+  const int bits = (__builtin_bit_cast(std::uint16_t, x) & 0x7fff) | (__builtin_bit_cast(std::uint16_t, y) & 0x8000);
+  return __builtin_bit_cast(half, std::uint16_t(bits));
+}
+
+inline half fabs_of_half(half x) { return copysign_of_halves(x, half()); }
+
+}  // namespace detail::real
+
 #define SICKLE_MATH(count, name, on_half, on_float, on_double)                                         \
   SICKLE_SCALAR_##count(half, name, half, on_half) SICKLE_SCALAR_##count(float, name, float, on_float) \
       SICKLE_SCALAR_##count(double, name, double, on_double)                                           \
@@ -30,7 +42,6 @@ SICKLE_FROM_LIBM(1, atan)
 SICKLE_FROM_LIBM(2, atan2)
 SICKLE_FROM_LIBM(1, atanh)
 SICKLE_FROM_LIBM(1, ceil)
-SICKLE_FROM_LIBM(2, copysign)
 SICKLE_FROM_LIBM(1, cos)
 SICKLE_FROM_LIBM(1, cosh)
 SICKLE_FROM_LIBM(1, erf)
@@ -38,7 +49,6 @@ SICKLE_FROM_LIBM(1, erfc)
 SICKLE_FROM_LIBM(1, exp)
 SICKLE_FROM_LIBM(1, exp2)
 SICKLE_FROM_LIBM(1, expm1)
-SICKLE_FROM_LIBM(1, fabs)
 SICKLE_FROM_LIBM(2, fdim)
 SICKLE_FROM_LIBM(1, floor)
 SICKLE_FROM_LIBM(2, fmax)
@@ -69,6 +79,8 @@ SICKLE_FROM_HOOK(1, rsqrt)
 SICKLE_FROM_HOOK(1, sinpi)
 SICKLE_FROM_HOOK(1, tanpi)
 SICKLE_MATH(1, cbrt, __builtin_cbrtf, __builtin_cbrtf, detail::__sickle_math_cbrt_f64)
+SICKLE_MATH(2, copysign, detail::real::copysign_of_halves, __builtin_copysignf, __builtin_copysign)
+SICKLE_MATH(1, fabs, detail::real::fabs_of_half, __builtin_fabsf, __builtin_fabs)
 SICKLE_WITH_SCALAR_SECOND(fmax, detail::reals)
 SICKLE_WITH_SCALAR_SECOND(fmin, detail::reals)
 

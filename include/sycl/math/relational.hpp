@@ -8,20 +8,19 @@
 
 namespace sycl {
 
-// `test` sees the arguments widened to float or double; T is their own type.
-#define SICKLE_PREDICATE(count, name, parameters, test)                                         \
-  namespace detail::relational {                                                                \
-  template <typename T, typename Wide = widened_t<T>>                                           \
-  bool name parameters {                                                                        \
-    return test;                                                                                \
-  }                                                                                             \
-  }                                                                                             \
-  SICKLE_SCALAR_##count(bool, name, half, (detail::relational::name<half, float>))              \
-      SICKLE_SCALAR_##count(bool, name, float, (detail::relational::name<float, float>))        \
-          SICKLE_SCALAR_##count(bool, name, double, (detail::relational::name<double, double>)) \
+#define SICKLE_PREDICATE(count, name, parameters, test)                       \
+  namespace detail::relational {                                              \
+  template <typename T>                                                       \
+  bool name parameters {                                                      \
+    return test;                                                              \
+  }                                                                           \
+  }                                                                           \
+  SICKLE_SCALAR_##count(bool, name, half, detail::relational::name)           \
+      SICKLE_SCALAR_##count(bool, name, float, detail::relational::name)      \
+          SICKLE_SCALAR_##count(bool, name, double, detail::relational::name) \
               SICKLE_LANEWISE(name, sycl::name, detail::mask_t<detail::alike_t<detail::reals, count, Arguments...>>)
-#define SICKLE_CLASSIFIER(name, test) SICKLE_PREDICATE(1, name, (Wide x), test)
-#define SICKLE_COMPARISON(name, test) SICKLE_PREDICATE(2, name, (Wide x, Wide y), test)
+#define SICKLE_CLASSIFIER(name, test) SICKLE_PREDICATE(1, name, (T x), test)
+#define SICKLE_COMPARISON(name, test) SICKLE_PREDICATE(2, name, (T x, T y), test)
 SICKLE_COMPARISON(isequal, x == y)
 SICKLE_COMPARISON(isnotequal, x != y)
 SICKLE_COMPARISON(isgreater, x > y)
@@ -29,13 +28,13 @@ SICKLE_COMPARISON(isgreaterequal, x >= y)
 SICKLE_COMPARISON(isless, x < y)
 SICKLE_COMPARISON(islessequal, x <= y)
 SICKLE_COMPARISON(islessgreater, x<y || x> y)
-SICKLE_COMPARISON(isordered, !__builtin_isunordered(x, y))
-SICKLE_COMPARISON(isunordered, __builtin_isunordered(x, y))
-SICKLE_CLASSIFIER(isfinite, __builtin_isfinite(x))
-SICKLE_CLASSIFIER(isinf, __builtin_isinf(x))
-SICKLE_CLASSIFIER(isnan, __builtin_isnan(x))
-SICKLE_CLASSIFIER(isnormal, __builtin_isfinite(x) && (x < 0 ? -x : x) >= std::numeric_limits<T>::min())
-SICKLE_CLASSIFIER(signbit, __builtin_signbit(x))
+SICKLE_COMPARISON(isordered, !__builtin_isunordered(widened_t<T>(x), widened_t<T>(y)))
+SICKLE_COMPARISON(isunordered, __builtin_isunordered(widened_t<T>(x), widened_t<T>(y)))
+SICKLE_CLASSIFIER(isfinite, __builtin_isfinite(widened_t<T>(x)))
+SICKLE_CLASSIFIER(isinf, __builtin_isinf(widened_t<T>(x)))
+SICKLE_CLASSIFIER(isnan, __builtin_isnan(widened_t<T>(x)))
+SICKLE_CLASSIFIER(isnormal, __builtin_isfinite(widened_t<T>(x)) && (x < 0 ? -x : x) >= std::numeric_limits<T>::min())
+SICKLE_CLASSIFIER(signbit, sycl::bit_cast<signed_of_size_t<sizeof(T)>>(x) < 0)
 #undef SICKLE_COMPARISON
 #undef SICKLE_CLASSIFIER
 #undef SICKLE_PREDICATE
