@@ -5,7 +5,18 @@ namespace sycl {
 
 enum class access_mode { read, write, read_write, discard_write, discard_read_write, atomic };
 
-enum class target { device, host_task, constant_buffer, local, host_buffer, global_buffer = device };
+enum class target {
+  device,
+  host_task,
+  constant_buffer,
+  local,
+  host_buffer,
+  // SYCL 1.2.1's, which programs may still name. No accessor takes them.
+  image,
+  host_image,
+  image_array,
+  global_buffer = device
+};
 
 namespace access {
 

@@ -22,6 +22,7 @@ class accessor : public detail::element_access<
                  public detail::property_queries<accessor<DataT, Dimensions, Mode, Target, IsPlaceholder>> {
   static_assert(!std::is_const_v<DataT> || Mode == access_mode::read,
                 "an accessor to const elements must be read-only");
+  static_assert(Target < target::image, "images have accessors of their own, such as unsampled_image_accessor");
   static constexpr int rank = detail::stored_dimensions(Dimensions);
   using element = detail::accessed_type<DataT, Mode>;
   using elements = typename accessor::element_access;

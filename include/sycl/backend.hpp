@@ -28,6 +28,11 @@ enum class backend : std::uint64_t {
   ext_oneapi_level_zero = level_zero
 };
 
+namespace detail {
+/// Throws errc::backend_mismatch unless they are the same.
+SICKLE_API void check_backend(backend expected, backend actual);
+}  // namespace detail
+
 namespace ext::sickle {
 
 /// The backend of libsycl-plugin-NAME.so.

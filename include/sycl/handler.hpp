@@ -9,6 +9,7 @@
 #include <sycl/detail/launch.hpp>
 #include <sycl/event.hpp>
 #include <sycl/interop.hpp>
+#include <sycl/kernel_bundle.hpp>
 
 namespace sycl {
 namespace detail {
@@ -51,6 +52,34 @@ struct fill_box {
   }
 };
 
+template <typename Name>
+inline constexpr bool is_own_kernel = false;
+template <typename T, int Rank>
+inline constexpr bool is_own_kernel<fill_box<T, Rank>> = true;
+
+/// Its priority puts it ahead of the program's own constructors, which may look kernels up.
+template <typename Name, typename Body>
+inline const kernel_registration registration_of
+    [[gnu::init_priority(101)]]{record_of<Name, Body>, &name_tag<Name>,
+#ifdef __SYCL_SINGLE_SOURCE__
+                                "",
+#else
+                                signature_of<Name>(),
+#endif
+                                &file_tag, has_kernel_handler<decltype(Body::kernel)>};
+
+/// Only a backend's own kernels take arguments by position, and no backend offers any.
+[[noreturn]] SICKLE_API void refuse_kernel_object();
+
+template <typename Name, int Dimensions>
+void invoke_parallel_for(handler&, range<Dimensions>, const kernel&) {
+  refuse_kernel_object();
+}
+template <typename Name, int Dimensions>
+void invoke_parallel_for(handler&, nd_range<Dimensions>, const kernel&) {
+  refuse_kernel_object();
+}
+
 }  // namespace detail
 
 #define SICKLE_ACCESSOR_PARAMETERS(p) \
@@ -70,26 +99,46 @@ class SICKLE_API handler {
   void depends_on(const event& dependency);
   void depends_on(const std::vector<event>& dependencies);
 
+  void use_kernel_bundle(const kernel_bundle<bundle_state::executable>& bundle);
+  template <auto& Id>
+  void set_specialization_constant(detail::specialization_value<Id> value) {
+    set_value(&Id, __builtin_addressof(value), sizeof value);
+  }
+  template <auto& Id>
+  detail::specialization_value<Id> get_specialization_constant() {
+    return detail::specialization_access::value_of(Id, find_value(&Id));
+  }
+
+  template <typename T>
+  void set_arg(int /*index*/, T&& /*argument*/) {
+    detail::refuse_kernel_object();
+  }
+  template <typename... Ts>
+  void set_args(Ts&&... arguments) {
+    (set_arg(0, arguments), ...);
+  }
+  void single_task(const kernel& /*object*/) { detail::refuse_kernel_object(); }
+
   template <typename Name = void, typename Kernel>
   void single_task(const Kernel& kernel) {
     forbid_local_memory();
     detail::invoke_single_task<Name>(*this, kernel);
   }
 
-#define SICKLE_PARALLEL_FOR(Range)                                                 \
-  template <typename Name = void, typename... Rest>                                \
-  void parallel_for(Range extent, Rest&&... rest) {                                \
-    detail::invoke_parallel_for<Name>(*this, extent, std::forward<Rest>(rest)...); \
+#define SICKLE_PARALLEL_FOR(Range)                                                      \
+  template <typename Name = void, typename... Rest>                                     \
+  void parallel_for(Range extent, Rest&&... rest) {                                     \
+    detail::invoke_parallel_for<Name>(*this, extent, std::forward<Rest>(rest)...);      \
+  }                                                                                     \
+  template <typename Name = void, typename Kernel>                                      \
+  void parallel_for(Range extent, id<Range::dimensions> offset, const Kernel& kernel) { \
+    detail::invoke_parallel_for<Name>(*this, extent, offset, kernel);                   \
   }
   SICKLE_FOR_EACH_INDEX_SPACE(SICKLE_PARALLEL_FOR)
 #undef SICKLE_PARALLEL_FOR
   template <typename Name = void, int Dimensions, typename... Rest>
   void parallel_for(nd_range<Dimensions> extent, Rest&&... rest) {
     detail::invoke_parallel_for<Name>(*this, extent, std::forward<Rest>(rest)...);
-  }
-  template <typename Name = void, typename Kernel, int Dimensions>
-  void parallel_for(range<Dimensions> extent, id<Dimensions> offset, const Kernel& kernel) {
-    detail::invoke_parallel_for<Name>(*this, extent, offset, kernel);
   }
 
   template <typename Name = void, typename Kernel, int Dimensions>
@@ -174,6 +223,7 @@ class SICKLE_API handler {
   /// For detail/invoke.hpp: makes `Body{parts...}` this group's kernel.
   template <typename Name, typename Body, typename... Parts>
   void set_kernel(const detail::launch_request& request, const Parts&... parts) {
+    if constexpr (!detail::is_own_kernel<Name>) static_cast<void>(&detail::registration_of<Name, Body>);
     auto make = [&] { return Body{parts...}; };
     set_kernel(detail::record_of<Name, Body>, request, detail::closure_type_of<Body, decltype(make)>, &make);
   }
@@ -225,6 +275,8 @@ class SICKLE_API handler {
   void update_host(const detail::access_request& request);
   void keep_alive(const std::shared_ptr<const void>& owner);
   void forbid_local_memory();
+  void set_value(const void* id, const void* value, std::size_t size);
+  const void* find_value(const void* id);
 
   detail::command_group* state_;
 };

@@ -7,6 +7,7 @@
 
 #include <sycl/aspect.hpp>
 #include <sycl/detail/handle.hpp>
+#include <sycl/kernel_id.hpp>
 #include <sycl/memory_model.hpp>
 #include <sycl/range.hpp>
 
@@ -72,6 +73,23 @@ namespace queue {
 SICKLE_DESCRIPTOR(context, sycl::context)
 SICKLE_DESCRIPTOR(device, sycl::device)
 }  // namespace queue
+
+namespace kernel {
+SICKLE_DESCRIPTOR(num_args, std::uint32_t)
+SICKLE_DESCRIPTOR(attributes, std::string)
+}  // namespace kernel
+
+namespace kernel_device_specific {
+SICKLE_DESCRIPTOR(global_work_size, range<3>)
+SICKLE_DESCRIPTOR(work_group_size, std::size_t)
+SICKLE_DESCRIPTOR(compile_work_group_size, range<3>)
+SICKLE_DESCRIPTOR(preferred_work_group_size_multiple, std::size_t)
+SICKLE_DESCRIPTOR(private_mem_size, std::size_t)
+SICKLE_DESCRIPTOR(max_num_sub_groups, std::uint32_t)
+SICKLE_DESCRIPTOR(compile_num_sub_groups, std::uint32_t)
+SICKLE_DESCRIPTOR(max_sub_group_size, std::uint32_t)
+SICKLE_DESCRIPTOR(compile_sub_group_size, std::uint32_t)
+}  // namespace kernel_device_specific
 
 namespace event {
 SICKLE_DESCRIPTOR(command_execution_status, event_command_status)

@@ -91,5 +91,19 @@ class property_queries {
   }
 };
 
+/// The same for a class whose state is an object that has them.
+template <typename Derived>
+class property_queries_of {
+ public:
+  template <typename Property>
+  bool has_property() const noexcept {
+    return state_access::of(static_cast<const Derived&>(*this)).template has_property<Property>();
+  }
+  template <typename Property>
+  Property get_property() const {
+    return state_access::of(static_cast<const Derived&>(*this)).template get_property<Property>();
+  }
+};
+
 }  // namespace detail
 }  // namespace sycl

@@ -86,6 +86,9 @@ class SICKLE_API queue : public detail::handle<queue, std::shared_ptr<detail::qu
   void wait() const;
   void wait_and_throw() const;
   void throw_asynchronous() const;
+  bool khr_empty() const;
+  /// Submitted commands always make progress by themselves.
+  void khr_flush() const {}
 
   template <typename Name = void, typename Kernel>
   event single_task(const Kernel& kernel) {

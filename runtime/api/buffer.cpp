@@ -42,9 +42,7 @@ bool buffer_base::is_sub_buffer() const { return &state_->root() != state_.get()
 std::size_t buffer_base::byte_size() const noexcept { return state_->size; }
 const property_list& buffer_base::properties() const { return state_->properties; }
 
-void* buffer_base::initial_contents() {
-  return state_->access_from_host({0, state_->size, memory_id::host, true, true}).get();
-}
+void* buffer_base::initial_contents() { return state_->initial_contents(); }
 
 void buffer_base::set_destination(final_destination* destination) {
   state_->set_destination(std::unique_ptr<final_destination>{destination});

@@ -1,6 +1,7 @@
 // sycl::handler, and what accessors ask of it.
 #include <cstring>
 
+#include <sycl/image_accessor.hpp>
 #include <sycl/local_accessor.hpp>
 
 #include "runtime/diagnostics/error.hpp"
@@ -24,6 +25,28 @@ void detail::note_captured_local_memory(command_group& group) { group.note_captu
 detail::stream_record* detail::attach_stream(handler& group, std::size_t capacity) {
   return state_access::of(group)->attach_stream(capacity);
 }
+
+const detail::specialization_entry* detail::captured_specializations() { return capturing_group->specializations(); }
+
+handler& detail::for_images(handler& group, image_target where) {
+  const device_state& device = state_access::of(group)->device().device();
+  if (where == image_target::device && !device.has(aspect::image))
+    fail(errc::feature_not_supported, "{} does not have aspect::image", device.label());
+  return group;
+}
+
+void detail::refuse_kernel_object() {
+  fail(errc::invalid,
+       "a sycl::kernel cannot be launched or given arguments: pass the kernel's function object instead");
+}
+
+void handler::use_kernel_bundle(const kernel_bundle<bundle_state::executable>& bundle) {
+  state_->use_bundle(detail::state_access::of(bundle));
+}
+void handler::set_value(const void* id, const void* value, std::size_t size) {
+  state_->own_values().set(id, value, size);
+}
+const void* handler::find_value(const void* id) { return state_->own_values().find(id); }
 
 void handler::depends_on(const event& dependency) { state_->depend_on(detail::state_access::of(dependency)); }
 

@@ -2,6 +2,8 @@
 #include <span>
 
 #include <sycl/context.hpp>
+#include <sycl/image_accessor.hpp>
+#include <sycl/khr/max_work_group_queries.hpp>
 
 #include "runtime/diagnostics/error.hpp"
 #include "runtime/scheduler/backend_context.hpp"
@@ -31,6 +33,13 @@ std::vector<info::fp_config> floating_point_features(bool is_supported) {
   if (!is_supported) return {};
   return {denorm, inf_nan, round_to_nearest, round_to_zero, round_to_inf, fma};
 }
+
+/// Images are ordinary memory. Only the size of a closure limits their number.
+std::uint32_t max_images(const device_state& state) {
+  const std::uint64_t fitting = state.info.max_closure_size / sizeof(sampled_image_accessor<float4, 3>);
+  return state.has(aspect::image) ? std::min<std::uint64_t>(fitting, 1024) : 0;
+}
+std::size_t image_extent(const device_state& state) { return state.has(aspect::image) ? max_image_extent : 0; }
 
 std::vector<memory_order> memory_orders() {
   using enum memory_order;
@@ -75,6 +84,25 @@ range<Dimensions> answer(info::device::max_work_item_sizes<Dimensions>, const de
   return sizes;
 }
 
+/// The limit holds for work-groups of one work-item.
+std::uint64_t max_groups(const sickle_device_info& info, int axis) {
+  return std::min(info.max_group_count[axis], info.max_global_size != 0 ? info.max_global_size : UINT64_MAX);
+}
+
+template <int Dimensions>
+range<Dimensions> answer(khr::info::device::max_work_group_range<Dimensions>, const device_state& state) {
+  range<Dimensions> counts;
+  for (int d = 0; d < Dimensions; ++d) counts[d] = max_groups(state.info, Dimensions - 1 - d);
+  return counts;
+}
+
+std::size_t answer(khr::info::device::max_work_group_range_size, const device_state& state) {
+  std::size_t total = 1;
+  for (int axis = 0; axis < 3; ++axis)
+    if (__builtin_mul_overflow(total, max_groups(state.info, axis), &total)) return SIZE_MAX;
+  return total;
+}
+
 // The other classes' descriptors, as X(class, name, answer).
 #define SICKLE_OTHER_INFO(X)                                                          \
   X(platform, name, state.devices.front()->info.platform_name)                        \
@@ -83,18 +111,11 @@ range<Dimensions> answer(info::device::max_work_item_sizes<Dimensions>, const de
   X(platform, profile, "FULL_PROFILE")                                                \
   X(platform, extensions, {})                                                         \
   X(context, platform, state_access::make<platform>(state.devices.front()->platform)) \
-  X(context, devices, devices_of(state))                                              \
+  X(context, devices, handles_of<device>(state.devices))                              \
   X(context, atomic_memory_order_capabilities, memory_orders())                       \
   X(context, atomic_fence_order_capabilities, memory_orders())                        \
   X(context, atomic_memory_scope_capabilities, memory_scopes(state.devices))          \
   X(context, atomic_fence_scope_capabilities, memory_scopes(state.devices))
-
-std::vector<device> devices_of(const context_state& state) {
-  std::vector<device> devices;
-  devices.reserve(state.devices.size());
-  for (const device_state* member : state.devices) devices.push_back(state_access::make<device>(member));
-  return devices;
-}
 
 #define SICKLE_ANSWER(owner, name, value)                                                                 \
   info::owner::name::return_type answer(info::owner::name, [[maybe_unused]] const owner##_state& state) { \
@@ -126,5 +147,9 @@ SICKLE_INSTANTIATE(device, max_work_item_sizes<1>, )
 SICKLE_INSTANTIATE(device, max_work_item_sizes<2>, )
 SICKLE_INSTANTIATE(device, max_work_item_sizes<3>, )
 SICKLE_OTHER_INFO(SICKLE_INSTANTIATE)
+template range<1> device::get_info<khr::info::device::max_work_group_range<1>>() const;
+template range<2> device::get_info<khr::info::device::max_work_group_range<2>>() const;
+template range<3> device::get_info<khr::info::device::max_work_group_range<3>>() const;
+template std::size_t device::get_info<khr::info::device::max_work_group_range_size>() const;
 
 }  // namespace sycl

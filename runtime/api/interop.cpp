@@ -8,15 +8,10 @@ namespace sycl {
 namespace detail {
 namespace {
 
-void check_backend(backend expected, const plugin& actual) {
-  if (expected != actual.id())
-    fail(errc::backend_mismatch, "asked for another backend's handle to an object of {}", actual.name());
-}
-
 template <typename Function, typename... Arguments>
 std::uintptr_t ask(backend expected, const plugin& actual, Function sickle_native_extension::* function,
                    Arguments... arguments) {
-  check_backend(expected, actual);
+  check_backend(expected, actual.id());
   const auto* const table = actual.extension<sickle_native_extension>(SICKLE_EXTENSION_NATIVE);
   if (table == nullptr) fail(errc::feature_not_supported, "the {} backend has no native handles", actual.name());
   std::uintptr_t native = 0;
@@ -33,11 +28,17 @@ std::uintptr_t native_context_of(backend expected, const executor& device) {
 }
 
 std::uintptr_t native_queue_of(backend expected, queue_state& queue) {
-  check_backend(expected, queue.device.backend());
+  check_backend(expected, queue.device.backend().id());
   return ask(expected, queue.device.backend(), &sickle_native_extension::lane, queue.expose_lane().native());
 }
 
 }  // namespace
+
+void check_backend(backend expected, backend actual) {
+  if (expected != actual)
+    fail(errc::backend_mismatch, "an object of the {} backend was taken for another backend's",
+         ext::sickle::backend_name(actual));
+}
 
 std::uintptr_t native_handle(backend expected, const device& object) {
   return native_device_of(expected, *state_access::of(object));
@@ -57,7 +58,7 @@ std::uintptr_t native_handle(backend expected, const queue& object) {
 backend interop_handle::get_backend() const noexcept { return state_->device->backend().id(); }
 
 std::uintptr_t interop_handle::native_memory(backend expected, const void* address) const {
-  detail::check_backend(expected, state_->device->backend());
+  detail::check_backend(expected, state_->device->backend().id());
   return reinterpret_cast<std::uintptr_t>(address);
 }
 

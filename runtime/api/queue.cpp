@@ -60,6 +60,7 @@ event queue::submit_erased(detail::event_span after, void (*call)(void*, handler
 }
 
 void queue::wait() const { state_->state->wait(); }
+bool queue::khr_empty() const { return state_->state->is_idle(); }
 void queue::throw_asynchronous() const { state_->state->deliver_errors(); }
 
 void queue::wait_and_throw() const {

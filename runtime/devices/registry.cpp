@@ -10,6 +10,7 @@
 
 #include "runtime/devices/filter.hpp"
 #include "runtime/diagnostics/error.hpp"
+#include "runtime/kernels/lowering.hpp"
 
 namespace sycl::detail {
 namespace {
@@ -38,6 +39,14 @@ void normalize(sickle_device_info& info) {
     info.unusable_reason = "its limits allow no work-group";
 }
 
+/// Whether the device can get code for a kernel that was not compiled for it ahead of time.
+bool builds_kernels(const sickle_device_info& info) {
+  return std::ranges::any_of(std::span{info.targets, info.target_count}, [](const sickle_code_target* target) {
+    return target->format == SICKLE_CODE_HOST_FUNCTION || target->format == SICKLE_CODE_PORTABLE_IR ||
+           can_lower_to(target->format);
+  });
+}
+
 }  // namespace
 
 bool note_device_compiler() {
@@ -59,9 +68,12 @@ bool device_state::has(aspect feature) const {
     case aspect::gpu: return type() == info::device_type::gpu;
     case aspect::accelerator: return type() == info::device_type::accelerator;
     case aspect::host_debuggable: return takes(SICKLE_CODE_HOST_FUNCTION);
+    case aspect::image:  // Any read or write may meet the format of halves.
     case aspect::fp16: return can(SICKLE_HAS_FP16);
     case aspect::fp64: return can(SICKLE_HAS_FP64);
     case aspect::atomic64: return can(SICKLE_HAS_ATOMIC64);
+    case aspect::online_compiler:
+    case aspect::online_linker: return builds_kernels(info);
     case aspect::queue_profiling: return can(SICKLE_HAS_TIMED_MARKS);
     case aspect::usm_device_allocations: return true;
     case aspect::usm_host_allocations: return can(SICKLE_HAS_HOST_MEMORY);

@@ -10,36 +10,44 @@
 #include "runtime/scheduler/executor.hpp"
 #include "runtime/scheduler/shutdown.hpp"
 
-// A kernel's record points to its image, so nothing needs looking up. All that an image's arrival tells is that the
-// program can run on more than the host.
-void sickle_register_image(const sickle_image* /*image*/) { sycl::detail::note_device_compiler(); }
-void sickle_unregister_image(const sickle_image* /*image*/) {}
-
 namespace sycl::detail {
+namespace {
 
-void kernel_loader::check_needs(const sickle_image_kernel& kernel) const {
-  const device_state& device = device_.device();
-  const auto reject = [&](const std::string& need) {
-    fail(errc::kernel_not_supported, "{} needs {}, which {} ({}) does not have", kernel.name, need, device.label(),
-         device.info.name);
-  };
+/// The first thing that the kernel needs and the device lacks, or nothing.
+std::string unmet_need(const sickle_image_kernel& kernel, const device_state& device) {
   std::uint64_t aspects = kernel.required_aspects;
   if ((kernel.needs & SICKLE_NEEDS_FP16) != 0) aspects |= bit_of(aspect::fp16);
   if ((kernel.needs & SICKLE_NEEDS_FP64) != 0) aspects |= bit_of(aspect::fp64);
   if ((kernel.needs & SICKLE_NEEDS_ATOMIC64) != 0) aspects |= bit_of(aspect::atomic64);
 #define SICKLE_CHECK_ASPECT(name) \
-  if ((aspects & bit_of(aspect::name)) != 0 && !device.has(aspect::name)) reject("aspect::" #name);
+  if ((aspects & bit_of(aspect::name)) != 0 && !device.has(aspect::name)) return "aspect::" #name;
   SICKLE_ASPECTS(SICKLE_CHECK_ASPECT)
 #undef SICKLE_CHECK_ASPECT
 
   const std::span sizes{device.info.sub_group_sizes, device.info.sub_group_size_count};
   if (kernel.required_sub_group_size != 0 && std::ranges::find(sizes, kernel.required_sub_group_size) == sizes.end())
-    reject(text("sub-groups of {}", kernel.required_sub_group_size));
+    return text("sub-groups of {}", kernel.required_sub_group_size);
 
   const auto& local = kernel.required_local_size;
   if (std::uint64_t{local[0]} * local[1] * local[2] > device.info.max_group_size ||
       !std::ranges::equal(local, device.info.max_local_size, std::less_equal{}))
-    reject(text("work-groups of {} x {} x {}", local[2], local[1], local[0]));
+    return text("work-groups of {} x {} x {}", local[2], local[1], local[0]);
+  return {};
+}
+
+bool is_readable(const sickle_image* image) { return image != nullptr && image->version == SICKLE_IMAGE_VERSION; }
+
+}  // namespace
+
+const sickle_image_kernel& description_of(const kernel_record& record) {
+  static constexpr sickle_image_kernel host_only{"kernel", "a kernel", nullptr, 0, 0, {}, 0, 0, 0};
+  return is_readable(record.image) ? record.image->kernels[record.index] : host_only;
+}
+
+bool is_compatible(const kernel_record& record, const device_state& device) {
+  return unmet_need(description_of(record), device).empty() &&
+         (device.takes(SICKLE_CODE_HOST_FUNCTION) ||
+          (is_readable(record.image) && can_build_module(device, *record.image)));
 }
 
 kernel_loader::loaded_module kernel_loader::module_for(const kernel_record& record) {
@@ -69,13 +77,14 @@ const loaded_kernel& kernel_loader::load_new(kernel_record& record) {
   const std::scoped_lock lock{mutex_};
   if (const loaded_kernel* const known = find(record)) return *known;
 
-  if (record.image != nullptr && record.image->version != SICKLE_IMAGE_VERSION)
+  if (record.image != nullptr && !is_readable(record.image))
     fail(errc::kernel_not_supported,
          "a kernel image has version {}, and this libsycl reads version {}: use a newer libsycl", record.image->version,
          SICKLE_IMAGE_VERSION);
-  static constexpr sickle_image_kernel host_only{"kernel", "a kernel", nullptr, 0, 0, {}, 0, 0, 0};
-  const sickle_image_kernel& described = record.image != nullptr ? record.image->kernels[record.index] : host_only;
-  check_needs(described);
+  const sickle_image_kernel& described = description_of(record);
+  if (const std::string need = unmet_need(described, device_.device()); !need.empty())
+    fail(errc::kernel_not_supported, "{} needs {}, which {} ({}) does not have", described.name, need,
+         device_.device().label(), device_.info().name);
 
   const loaded_module module = module_for(record);
   const plugin& backend = device_.backend();
@@ -95,6 +104,7 @@ const loaded_kernel& kernel_loader::load_new(kernel_record& record) {
       .sub_group_size =
           described.required_sub_group_size != 0 ? described.required_sub_group_size : info.sub_group_sizes[0],
       .static_local_memory_size = built.static_local_memory_size,
+      .private_memory_size = built.private_memory_size,
       .limits = {.runs_in_chunks = module.runs_in_chunks,
                  .compute_units = info.compute_units,
                  .max_group_size = std::clamp<std::uint64_t>(built.max_group_size, 1, info.max_group_size),

@@ -15,6 +15,13 @@ namespace sycl::detail {
 
 class executor;
 class kernel_loader;
+struct device_state;
+
+/// What the compiler said of the kernel, which is nothing unless that was sycl++.
+const sickle_image_kernel& description_of(const kernel_record& record);
+
+/// Whether the device has all that the kernel needs, and there is a way to get code for it.
+bool is_compatible(const kernel_record& record, const device_state& device);
 
 /// Never destroyed. It copies what it needs of its image, whose library may be unloaded.
 struct loaded_kernel {
@@ -26,6 +33,7 @@ struct loaded_kernel {
   std::vector<std::uint32_t> pointer_offsets;
   std::uint32_t sub_group_size;
   std::uint64_t static_local_memory_size;
+  std::uint64_t private_memory_size;
   launch_limits limits;
 };
 
@@ -51,7 +59,6 @@ class kernel_loader {
     return kernel;
   }
   const loaded_kernel& load_new(kernel_record& record);
-  void check_needs(const sickle_image_kernel& kernel) const;
   loaded_module module_for(const kernel_record& record);
 
   executor& device_;

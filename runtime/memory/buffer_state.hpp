@@ -29,6 +29,8 @@ class buffer_state : public std::enable_shared_from_this<buffer_state> {
 
   void set_write_back(bool enabled);
   void set_destination(std::unique_ptr<final_destination> destination);
+  /// A new buffer's host memory, for its maker to fill.
+  void* initial_contents() { return access_from_host({0, size, memory_id::host, true, true}).get(); }
   /// Waits for the access. The result points to the window's first byte, and holds the access and the buffer.
   std::shared_ptr<void> access_from_host(const buffer_access& access);
 

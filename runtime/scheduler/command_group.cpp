@@ -91,6 +91,38 @@ local_request command_group::reserve_local_memory(const buffer_shape& shape) {
   return {static_cast<std::uint32_t>(offset), last_identity.fetch_add(2, std::memory_order_relaxed) + 1};
 }
 
+void command_group::use_bundle(const std::shared_ptr<bundle_contents>& bundle) {
+  if (state_access::of(bundle->owner).get() != &context())
+    fail(errc::invalid, "use_kernel_bundle: the bundle belongs to another context than the queue");
+  if (values_ && !values_->empty())
+    fail(errc::invalid,
+         "use_kernel_bundle: the command group has set specialization constants; set them on the bundle");
+  bundle_ = bundle;
+}
+
+void command_group::check_bundle(const kernel_record& record) const {
+  const kernel_identity* const kernel = identity_of(record);
+  if (kernel == nullptr) return;
+  const auto is_ours = [&](const sycl::device& each) { return state_access::of(each) == &device().device(); };
+  if (!bundle_->holds(*kernel) || std::ranges::none_of(bundle_->devices, is_ours))
+    fail(errc::kernel_not_supported, "the command group's kernel bundle does not hold {} for {}", kernel->name,
+         device().device().label());
+}
+
+specialization_values& command_group::own_values() {
+  if (bundle_)
+    fail(errc::invalid, "a command group that uses a kernel bundle has the bundle's specialization constants");
+  if (!values_) values_ = std::make_unique<specialization_values>();
+  return *values_;
+}
+
+const specialization_entry* command_group::specializations() {
+  const specialization_values* const values = bundle_ ? &bundle_->values : values_.get();
+  if (values == nullptr || values->empty()) return nullptr;
+  const std::shared_ptr<buffer_state> table = values->table();
+  return static_cast<const specialization_entry*>(require({table.get(), 0, 0}, table->size));
+}
+
 command& command_group::begin_action() {
   if (std::exchange(has_action_, true))
     fail(errc::invalid, "a command group can hold only one kernel, host task or memory operation");
@@ -108,6 +140,7 @@ void command_group::capture(const closure_type& type, void* maker) {
 void command_group::set_kernel(kernel_record& record, const launch_request& request, const closure_type& type,
                                void* maker) {
   command& next = begin_action();
+  if (bundle_) check_bundle(record);
   const loaded_kernel& kernel = device().kernels().load(record);
   const sickle_device_info& info = device().info();
   if (type.size > info.max_closure_size)

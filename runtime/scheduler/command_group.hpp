@@ -4,6 +4,7 @@
 #include <sycl/handler.hpp>
 #include <sycl/local_accessor.hpp>
 
+#include "runtime/kernels/bundle_contents.hpp"
 #include "runtime/memory/buffer_state.hpp"
 #include "runtime/scheduler/queue_state.hpp"
 #include "runtime/stream/stream_buffer.hpp"
@@ -32,6 +33,12 @@ class command_group {
   void forbid_local_memory() { allows_local_memory_ = false; }
   stream_record* attach_stream(std::size_t capacity) { return streams_.emplace_back(device(), capacity).records(); }
 
+  void use_bundle(const std::shared_ptr<bundle_contents>& bundle);
+  /// Throws if the values come from a bundle.
+  specialization_values& own_values();
+  /// Where the kernel finds the values, or null if there are none.
+  const specialization_entry* specializations();
+
   /// The command, for the one action that a group may have.
   command& begin_action();
   void set_kernel(kernel_record& record, const launch_request& request, const closure_type& type, void* maker);
@@ -51,6 +58,7 @@ class command_group {
   void place(requirement& needed, executor* where);
   void capture(const closure_type& type, void* maker);
   void append_to_queue();
+  void check_bundle(const kernel_record& record) const;
   void link_buffers();
   /// What the event and the buffers wait for.
   command_ref& last() { return printer_ ? printer_ : command_; }
@@ -59,6 +67,8 @@ class command_group {
   boost::container::small_vector<requirement, 6> requirements_;
   std::vector<stream_buffer> streams_;
   command_ref printer_;
+  std::shared_ptr<const bundle_contents> bundle_;
+  std::unique_ptr<specialization_values> values_;
   std::size_t local_memory_size_ = 0;
   bool has_action_ = false;
   bool rebinds_ = false;

@@ -105,6 +105,19 @@ void queue_state::wait() {
   finish_native_work();
 }
 
+bool queue_state::is_idle() {
+  std::unique_lock lock{lock_};
+  const command_ref last = last_;
+  if (!is_in_order && !held_.empty()) return false;
+  lock.unlock();
+
+  if (is_in_order) return !last || check_complete(*last);
+  for (std::size_t index = 0; index < device.shared_lane_count(); ++index)
+    if (!device.shared_lane(index).check_reached(shared_positions_[index].load(std::memory_order_acquire)))
+      return false;
+  return true;
+}
+
 lane& queue_state::expose_lane() {
   std::call_once(exposed_, [this] { exposed_lane_ = is_in_order ? in_order_lane_ : &device.borrow_lane(); });
   return *exposed_lane_;

@@ -32,6 +32,8 @@ class queue_state {
 
   /// Waits for the commands submitted before the call.
   void wait();
+  /// Whether wait() would find every command complete.
+  bool is_idle();
 
   /// The lane that the program may use natively. From now on wait() and blocking copies heed its native work too.
   lane& expose_lane();

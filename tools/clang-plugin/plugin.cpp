@@ -48,6 +48,7 @@ struct kernel_pass : llvm::PassInfoMixin<kernel_pass> {
 
   llvm::PreservedAnalyses run(llvm::Module& module, llvm::ModuleAnalysisManager& /*analyses*/) const {
     const source program(*compiler, module, contracts_freely);
+    program.assign_specialization_keys();
     if (waiting_host) {
       waiting_host->add_image(module, program,
                               match_kernels(waiting_host->kernels, program.kernels(), waiting_host->program));

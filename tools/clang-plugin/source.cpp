@@ -169,6 +169,24 @@ std::vector<kernel> source::kernels() const {
   return kernels;
 }
 
+void source::assign_specialization_keys() const {
+  for (llvm::GlobalVariable& variable : module_.globals()) {
+    const auto* declaration = dyn_cast_or_null<VarDecl>(declarations_.lookup(&variable));
+    const CXXRecordDecl* type = declaration ? declaration->getType()->getAsCXXRecordDecl() : nullptr;
+    if (!type || !variable.hasInitializer() || !type->getIdentifier() || type->getName() != "specialization_id" ||
+        type->getQualifiedNameAsString() != "sycl::specialization_id" ||
+        !isa<llvm::ConstantStruct>(variable.getInitializer()))
+      continue;
+    auto* value = cast<llvm::ConstantStruct>(variable.getInitializer());
+    auto members =
+        map_to_vector(value->operand_values(), [](llvm::Value* member) { return cast<llvm::Constant>(member); });
+    // The GUID hashes the symbol, and the file's name too if the linkage is internal.
+    auto* key = llvm::ConstantInt::get(llvm::Type::getInt64Ty(module_.getContext()), variable.getGUID());
+    members[0] = llvm::ConstantExpr::getIntToPtr(key, variable.getType());
+    variable.setInitializer(llvm::ConstantStruct::get(value->getType(), members));
+  }
+}
+
 std::string source::name_of(const llvm::GlobalValue& value) const {
   const auto* declaration = dyn_cast_or_null<NamedDecl>(declarations_.lookup(&value));
   if (!declaration) return llvm::demangle(value.getName());

@@ -59,6 +59,9 @@ class source {
 
   std::vector<kernel> kernels() const;
 
+  /// Gives each specialization_id a key that its copy in a kernel image shares.
+  void assign_specialization_keys() const;
+
   std::string name_of(const llvm::GlobalValue& value) const;
   variable_kind kind_of(const llvm::GlobalVariable& variable) const;
   requirements requirements_of(const llvm::Function& function) const;

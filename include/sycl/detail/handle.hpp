@@ -4,8 +4,9 @@
 #include <cstddef>
 #include <memory>
 #include <utility>
+#include <vector>
 
-#include <sycl/detail/export.hpp>
+#include <sycl/backend.hpp>
 
 namespace sycl {
 
@@ -13,6 +14,7 @@ class context;
 class device;
 class event;
 class handler;
+class kernel;
 class platform;
 class queue;
 
@@ -38,9 +40,26 @@ struct state_access {
   }
 };
 
+/// A vector of handles, from a vector of their states.
+template <typename Handle, typename States>
+std::vector<Handle> handles_of(const States& states) {
+  std::vector<Handle> handles;
+  handles.reserve(states.size());
+  for (const auto& state : states) handles.push_back(state_access::make<Handle>(state));
+  return handles;
+}
+
 template <typename Derived, typename Pointer>
 class handle {
  public:
+  /// A backend's descriptor has `return_type`, a constant `backend`, and a function `query` of the object.
+  template <typename Param>
+  typename Param::return_type get_backend_info() const {
+    const auto& self = static_cast<const Derived&>(*this);
+    check_backend(Param::backend, self.get_backend());
+    return Param::query(self);
+  }
+
   friend bool operator==(const Derived& lhs, const Derived& rhs) noexcept { return lhs.state_ == rhs.state_; }
   friend bool operator!=(const Derived& lhs, const Derived& rhs) noexcept { return !(lhs == rhs); }
 

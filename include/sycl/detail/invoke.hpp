@@ -8,6 +8,7 @@
 #include <sycl/detail/range_walk.hpp>
 #include <sycl/detail/reduction_finish.hpp>
 #include <sycl/nd_item.hpp>
+#include <sycl/specialization_id.hpp>
 
 namespace sycl::detail {
 
@@ -40,6 +41,19 @@ item<Dimensions, false>&& pick_item(long);
 /// What a range kernel is called with. An item converts to an id and to an integer, but not to an item without offset.
 template <int Dimensions, typename Kernel, typename... Reducers>
 using item_for = std::remove_reference_t<decltype(pick_item<Dimensions, Kernel, Reducers...>(0))>;
+
+template <int Dimensions, typename Kernel, typename... Reducers>
+struct range_argument {
+  using type = item_for<Dimensions, Kernel, Reducers...>;
+};
+
+/// The kernel as a body holds it: wrapped, if it takes a kernel_handler.
+template <typename Kernel, typename Space, typename... Reducers>
+using callee_over = callee_for<Kernel,
+                               typename std::conditional_t<std::is_same_v<Space, range<Space::dimensions>>,
+                                                           range_argument<Space::dimensions, Kernel, Reducers...>,
+                                                           std::decay<nd_item<Space::dimensions>>>::type,
+                               Reducers&...>;
 
 template <typename Kernel>
 struct single_task_body {
@@ -151,7 +165,8 @@ struct reduction_body<Space, Kernel, std::index_sequence<Index...>, Reductions..
 template <typename Name, typename Sink, typename Space, std::size_t... Index, typename Kernel, typename... Reductions>
 void invoke_with_reductions(Sink& sink, const Space& space, std::index_sequence<Index...> /*indices*/,
                             const Kernel& kernel, const Reductions&... reductions) {
-  using body = reduction_body<Space, Kernel, std::index_sequence<Index...>, Reductions...>;
+  using body = reduction_body<Space, callee_over<Kernel, Space, typename Reductions::reducer_type...>,
+                              std::index_sequence<Index...>, Reductions...>;
   sink.template set_kernel<kernel_name<Name, Kernel>, body>(
       request_for(space, (scratch_share<Reductions, Reductions...>() + ...)), launch_plan{}, space,
       typename body::reduction_list{{reductions}...}, kernel);
@@ -167,20 +182,22 @@ void invoke_kernel_last(Sink& sink, const Space& space, std::index_sequence<Inde
 
 template <typename Name, typename Sink, typename Kernel>
 void invoke_single_task(Sink& sink, const Kernel& kernel) {
-  sink.template set_kernel<kernel_name<Name, Kernel>, single_task_body<Kernel>>(
+  sink.template set_kernel<kernel_name<Name, Kernel>, single_task_body<callee_for<Kernel>>>(
       launch_request{launch_kind::nd_range, 1, {1, 1, 1}, {1, 1, 1}, 0, {}}, kernel);
 }
 
 template <typename Name, typename Sink, int Dimensions, typename Kernel>
 void invoke_parallel_for(Sink& sink, range<Dimensions> extent, const Kernel& kernel) {
-  sink.template set_kernel<kernel_name<Name, Kernel>, range_body<Dimensions, Kernel>>(request_for(extent),
-                                                                                      launch_plan{}, extent, kernel);
+  sink.template set_kernel<kernel_name<Name, Kernel>,
+                           range_body<Dimensions, callee_for<Kernel, item_for<Dimensions, Kernel>>>>(
+      request_for(extent), launch_plan{}, extent, kernel);
 }
 
 template <typename Name, typename Sink, int Dimensions, typename Kernel>
 void invoke_parallel_for(Sink& sink, nd_range<Dimensions> space, const Kernel& kernel) {
-  sink.template set_kernel<kernel_name<Name, Kernel>, nd_range_body<Dimensions, Kernel>>(request_for(space),
-                                                                                         space.get_offset(), kernel);
+  sink.template set_kernel<kernel_name<Name, Kernel>,
+                           nd_range_body<Dimensions, callee_for<Kernel, nd_item<Dimensions>>>>(
+      request_for(space), space.get_offset(), kernel);
 }
 
 /// A range or an nd_range, one or more reductions, and the kernel.
@@ -193,7 +210,8 @@ void invoke_parallel_for(Sink& sink, const Space& space, const Rest&... rest) {
 
 template <typename Name, typename Sink, int Dimensions, typename Kernel>
 void invoke_parallel_for(Sink& sink, range<Dimensions> extent, id<Dimensions> offset, const Kernel& kernel) {
-  sink.template set_kernel<kernel_name<Name, Kernel>, offset_range_body<Dimensions, Kernel>>(
+  sink.template set_kernel<kernel_name<Name, Kernel>,
+                           offset_range_body<Dimensions, callee_for<Kernel, item<Dimensions>>>>(
       request_for(extent), launch_plan{}, extent, offset, kernel);
 }
 
@@ -203,7 +221,8 @@ void invoke_parallel_for_work_group(Sink& sink, range<Dimensions> groups, range<
   const auto one = as_index<range<Dimensions>>(1);
   launch_request request = request_for(nd_range<Dimensions>(size.size() == 0 ? size : groups, one));
   to_axes(request.hierarchical_local, size);
-  sink.template set_kernel<kernel_name<Name, Kernel>, hierarchical_body<Dimensions, Kernel>>(request, size, kernel);
+  sink.template set_kernel<kernel_name<Name, Kernel>,
+                           hierarchical_body<Dimensions, callee_for<Kernel, group<Dimensions>>>>(request, size, kernel);
 }
 
 template <typename Name, typename Sink, int Dimensions, typename Kernel>

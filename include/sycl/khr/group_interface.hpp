@@ -7,8 +7,7 @@
 #if __cplusplus > 202002L && __has_include(<mdspan>)
 #include <mdspan>
 #endif
-
-#define SYCL_KHR_GROUP_INTERFACE 1
+#include <sycl/version.hpp>
 
 namespace sycl::detail {
 

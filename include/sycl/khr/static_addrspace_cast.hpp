@@ -2,8 +2,7 @@
 #pragma once
 
 #include <sycl/multi_ptr.hpp>
-
-#define SYCL_KHR_STATIC_ADDRSPACE_CAST 1
+#include <sycl/version.hpp>
 
 namespace sycl::khr {
 

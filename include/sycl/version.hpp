@@ -1,0 +1,16 @@
+// The macros that tell a program what this implementation has.
+#pragma once
+
+#ifndef SYCL_LANGUAGE_VERSION
+#define SYCL_LANGUAGE_VERSION 202012L
+#endif
+#define SYCL_IMPLEMENTATION_SICKLE 1
+#define SYCL_FEATURE_SET_FULL 1
+
+#define SYCL_KHR_DEFAULT_CONTEXT 1
+#define SYCL_KHR_GROUP_INTERFACE 1
+#define SYCL_KHR_MAX_WORK_GROUP_QUERIES 1
+#define SYCL_KHR_QUEUE_EMPTY_QUERY 1
+#define SYCL_KHR_QUEUE_FLUSH 1
+#define SYCL_KHR_STATIC_ADDRSPACE_CAST 1
+#define SYCL_KHR_WORK_ITEM_QUERIES 1

@@ -1,0 +1,121 @@
+// sycl::kernel, and the answers to its get_info.
+#include "runtime/diagnostics/error.hpp"
+#include "runtime/kernels/bundle_contents.hpp"
+#include "runtime/scheduler/backend_context.hpp"
+
+namespace sycl {
+namespace detail {
+namespace {
+
+std::string attributes_of(const sickle_image_kernel& kernel) {
+  std::vector<std::string> attributes, arguments;
+  const auto add = [&](const char* name) {
+    if (!arguments.empty()) attributes.push_back(text("{}({})", name, joined(std::exchange(arguments, {}), ",")));
+  };
+  for (std::uint32_t axis = kernel.required_local_dimensions; axis-- != 0;)
+    arguments.push_back(std::to_string(kernel.required_local_size[axis]));
+  add("reqd_work_group_size");
+  if (kernel.required_sub_group_size != 0) arguments.push_back(std::to_string(kernel.required_sub_group_size));
+  add("reqd_sub_group_size");
+#define SICKLE_ADD_ASPECT(name) \
+  if ((kernel.required_aspects & bit_of(aspect::name)) != 0) arguments.emplace_back("aspect::" #name);
+  SICKLE_ASPECTS(SICKLE_ADD_ASPECT)
+#undef SICKLE_ADD_ASPECT
+  add("device_has");
+  return joined(attributes, " ");
+}
+
+const sickle_image_kernel& as_compiled(const kernel_state& kernel) {
+  const std::vector<kernel_record*> records = records_of(*kernel.identity);
+  if (records.empty()) fail(errc::invalid, "the library of {} has been unloaded", kernel.identity->name);
+  return description_of(*records.front());
+}
+
+/// The most demanding of the kernel's forms.
+const loaded_kernel& load_on(const kernel_state& kernel, const device& target) {
+  const device_state& device = *state_access::of(target);
+  if (!runs_on(kernel.identity, target))
+    fail(errc::invalid, "get_info: {} does not run on {}", kernel.identity->name, device.label());
+  const context_state& owner = *state_access::of(kernel.bundle->owner);
+  executor& runner = (owner.contains(device) ? owner.backend : backend_context::of({&device})).executor_for(device);
+  const loaded_kernel* tightest = nullptr;
+  for (kernel_record* record : records_of(*kernel.identity)) {
+    const loaded_kernel& loaded = runner.kernels().load(*record);
+    if (tightest == nullptr || loaded.limits.max_group_size < tightest->limits.max_group_size) tightest = &loaded;
+  }
+  return *tightest;
+}
+
+/// The extents as the attribute lists them, then ones.
+range<3> required_size(const launch_limits& limits) {
+  range<3> size = limits.required_dimensions == 0 ? range<3>{0, 0, 0} : range<3>{1, 1, 1};
+  for (int d = 0; d < limits.required_dimensions; ++d)
+    size[d] = limits.required_local_size[limits.required_dimensions - 1 - d];
+  return size;
+}
+
+template <typename Result>
+[[noreturn]] Result only_for_built_ins(const char* descriptor) {
+  fail(errc::invalid, "{} is not defined for a kernel that is written in SYCL", descriptor);
+}
+
+}  // namespace
+}  // namespace detail
+
+backend kernel::get_backend() const noexcept { return state_->bundle->owner.get_backend(); }
+context kernel::get_context() const { return state_->bundle->owner; }
+
+kernel_bundle<bundle_state::executable> kernel::get_kernel_bundle() const {
+  using detail::state_access;
+  return state_access::make<kernel_bundle<bundle_state::executable>>(
+      state_access::make<detail::bundle_base>(std::shared_ptr<detail::bundle_contents>{state_, state_->bundle}));
+}
+
+template <typename Param>
+typename Param::return_type kernel::get_info() const {
+  if constexpr (std::is_same_v<Param, info::kernel::attributes>) {
+    return detail::attributes_of(detail::as_compiled(*state_));
+  } else {
+    return detail::only_for_built_ins<std::uint32_t>("num_args");
+  }
+}
+template std::string kernel::get_info<info::kernel::attributes>() const;
+template std::uint32_t kernel::get_info<info::kernel::num_args>() const;
+
+// As X(name, answer), from `kernel` as a device has loaded it and `described` as it was compiled.
+#define SICKLE_KERNEL_INFO(X)                                                                                       \
+  X(global_work_size, only_for_built_ins<range<3>>("global_work_size"))                                             \
+  X(work_group_size, kernel.limits.max_group_size)                                                                  \
+  X(compile_work_group_size, required_size(kernel.limits))                                                          \
+  X(preferred_work_group_size_multiple, std::min<std::size_t>(kernel.sub_group_size, kernel.limits.max_group_size)) \
+  X(private_mem_size, kernel.private_memory_size)                                                                   \
+  X(max_num_sub_groups, (kernel.limits.max_group_size + kernel.sub_group_size - 1) / kernel.sub_group_size)         \
+  X(compile_num_sub_groups, 0)                                                                                      \
+  X(max_sub_group_size, kernel.sub_group_size)                                                                      \
+  X(compile_sub_group_size, described.required_sub_group_size)
+
+namespace detail {
+namespace {
+
+#define SICKLE_ANSWER(name, value)                                                                                \
+  info::kernel_device_specific::name::return_type answer(info::kernel_device_specific::name,                      \
+                                                         [[maybe_unused]] const loaded_kernel& kernel,            \
+                                                         [[maybe_unused]] const sickle_image_kernel& described) { \
+    return value;                                                                                                 \
+  }
+SICKLE_KERNEL_INFO(SICKLE_ANSWER)
+
+}  // namespace
+}  // namespace detail
+
+template <typename Param>
+typename Param::return_type kernel::get_info(const device& target) const {
+  return detail::answer(Param{}, detail::load_on(*state_, target), detail::as_compiled(*state_));
+}
+
+#define SICKLE_INSTANTIATE(name, value)                                                                          \
+  template info::kernel_device_specific::name::return_type kernel::get_info<info::kernel_device_specific::name>( \
+      const device&) const;
+SICKLE_KERNEL_INFO(SICKLE_INSTANTIATE)
+
+}  // namespace sycl

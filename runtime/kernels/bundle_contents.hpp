@@ -1,0 +1,41 @@
+// What a kernel_bundle and a kernel name.
+#pragma once
+
+#include <algorithm>
+#include <variant>
+
+#include <sycl/kernel_bundle.hpp>
+
+#include "runtime/kernels/kernel_registry.hpp"
+#include "runtime/kernels/specialization.hpp"
+
+namespace sycl::detail {
+
+struct kernel_state {
+  bundle_contents* bundle;
+  const kernel_identity* identity;
+};
+
+struct bundle_contents {
+  bundle_state state;
+  context owner;
+  std::vector<device> devices;
+  std::vector<const kernel_identity*> kernels;  ///< By number. Each runs on one of the devices at least.
+  specialization_values values;
+
+  /// These two have an element for each kernel.
+  std::variant<std::vector<device_image<bundle_state::input>>, std::vector<device_image<bundle_state::object>>,
+               std::vector<device_image<bundle_state::executable>>>
+      images{};
+  std::vector<kernel_state> kernel_states{};
+
+  /// Past the end if the kernel is not there.
+  std::size_t index_of(const kernel_identity& kernel) const {
+    const auto found = std::ranges::lower_bound(kernels, kernel.number, {}, &kernel_identity::number);
+    return found != kernels.end() && *found == &kernel ? found - kernels.begin() : kernels.size();
+  }
+  bool holds(const kernel_identity& kernel) const { return index_of(kernel) != kernels.size(); }
+  bool is_for(const device& target) const { return std::ranges::find(devices, target) != devices.end(); }
+};
+
+}  // namespace sycl::detail
