@@ -13,11 +13,15 @@ target_include_directories(sickle_runtime SYSTEM PUBLIC
 target_compile_definitions(sickle_runtime PRIVATE SICKLE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(sickle_runtime PUBLIC sickle_headers Boost::headers Threads::Threads ${CMAKE_DL_LIBS})
 
+# A submit crosses a dozen files, and its cost is a headline. The thread-local variables are few enough for dlopen.
+target_compile_options(sickle_runtime PRIVATE -flto=thin -ftls-model=initial-exec -fno-plt)
+target_link_options(sickle_runtime INTERFACE -flto=thin -fuse-ld=lld "LINKER:--thinlto-cache-dir=${CMAKE_CURRENT_BINARY_DIR}/lto")
+
 add_library(sycl SHARED)
 target_link_libraries(sycl PUBLIC sickle_headers PRIVATE sickle_runtime)
 # Worker threads and exit handlers outlive any dlclose, so the library stays loaded.
 target_link_options(sycl PRIVATE
-  "LINKER:-z,defs,-z,nodelete,-Bsymbolic-functions,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
+  "LINKER:--lto-O3,-mllvm,-import-instr-limit=400" "LINKER:-z,defs,-z,nodelete,-Bsymbolic-functions,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
 set_target_properties(sycl PROPERTIES
   VERSION ${PROJECT_VERSION}
   SOVERSION ${PROJECT_VERSION_MAJOR}

@@ -28,8 +28,6 @@ std::string explain(result code) {
 
 int count_devices() {
   const symbols& cuda = api();
-  // Streams beyond the driver's 8 hardware queues share one, and then wait for each other's dependencies.
-  setenv("CUDA_DEVICE_MAX_CONNECTIONS", std::to_string(concurrent_streams).c_str(), /*overwrite=*/0);
   if (const result code = cuda.cuInit(0); code != CUDA_SUCCESS) {
     fail(SICKLE_UNAVAILABLE, "NVIDIA's driver does not start: ", explain(code));
   }

@@ -83,19 +83,28 @@ const buffer_storage::device_block* buffer_storage::block_in(memory_id memory) c
 
 char* buffer_storage::address_in(executor* device) {
   if (size_ == 0) return nullptr;
-  const bool on_host = device == nullptr || device->buffer_memory() == memory_id::host;
-  if (char* const known = on_host ? host_.load(std::memory_order_acquire) : nullptr) return known;
+  if (device != nullptr && device->buffer_memory() != memory_id::host)
+    return first_device_.load(std::memory_order_acquire) == device ? first_address_ : device_address(*device);
+  if (char* const known = host_.load(std::memory_order_acquire)) return known;
+  const std::scoped_lock lock{mutex_};
+  return host_address();
+}
 
-  std::unique_lock lock{mutex_};
-  if (on_host) return host_address();
-  if (const device_block* const block = block_in(device->buffer_memory())) return block->address;
-  char* const address = static_cast<char*>(device->memory().allocate_or_throw(size_));
-  blocks_.push_back({device, address});
-  lock.unlock();
-
-  resident_buffers& resident = resident_buffers::get();
-  const std::scoped_lock resident_lock{resident.mutex};
-  resident.all.insert(this);
+char* buffer_storage::device_address(executor& device) {
+  const std::scoped_lock allocation_lock{allocation_mutex_};
+  if (const device_block* const block = block_in(device.buffer_memory())) return block->address;
+  char* const address = static_cast<char*>(device.memory().allocate_or_throw(size_));
+  {
+    const std::scoped_lock lock{mutex_};
+    blocks_.push_back({&device, address});
+  }
+  if (blocks_.size() == 1) {
+    first_address_ = address;
+    first_device_.store(&device, std::memory_order_release);
+    resident_buffers& resident = resident_buffers::get();
+    const std::scoped_lock resident_lock{resident.mutex};
+    resident.all.insert(this);
+  }
   return address;
 }
 
@@ -122,8 +131,10 @@ command_ref buffer_storage::make_transfer(std::size_t begin, std::size_t end, me
 
 void buffer_storage::prepare(const buffer_access& access, const queue_ref& queue,
                              command_list<command_ref>& predecessors, command_list<command_ref>& transfers) {
-  if (loss_ && !(access.discards && access.end - access.begin == size_)) std::rethrow_exception(loss_);
-  loss_ = nullptr;
+  if (loss_) [[unlikely]] {
+    if (!access.discards || access.end - access.begin != size_) std::rethrow_exception(loss_);
+    loss_ = nullptr;
+  }
   tracker_.prepare(access, predecessors,
                    [&](std::size_t begin, std::size_t end, memory_id from, memory_id to, const command_ref& after) {
                      command_ref transfer = make_transfer(begin, end, from, to, queue);

@@ -1,6 +1,8 @@
 // The memory behind a buffer and its sub-buffers, on the host and on each device that has used it.
 #pragma once
 
+#include <mutex>
+
 #include <sycl/detail/buffer_base.hpp>
 
 #include "runtime/scheduler/command.hpp"
@@ -49,6 +51,7 @@ class buffer_storage {
   };
 
   char* host_address();
+  char* device_address(executor& device);
   const device_block* block_in(memory_id memory) const;
   command_ref make_transfer(std::size_t begin, std::size_t end, memory_id from, memory_id to, const queue_ref& queue);
 
@@ -60,7 +63,12 @@ class buffer_storage {
   std::atomic<bool> is_owed_{false};
   bool is_release_deferred_ = false;
 
-  std::mutex mutex_;  ///< Guards all below.
+  std::mutex allocation_mutex_;  ///< Held while a device allocates. Changing blocks_ takes both locks.
+  /// The first of blocks_, for reading without the lock.
+  std::atomic<const executor*> first_device_{nullptr};
+  char* first_address_ = nullptr;
+
+  spin_lock mutex_;  ///< Guards all below.
   access_tracker<command_ref> tracker_;
   bool origin_in_place_;
   std::atomic<char*> host_{nullptr};  ///< Set once, so it may be read without the lock.

@@ -44,15 +44,8 @@ class access_tracker {
   template <typename Transfer>
   void prepare(const buffer_access& access, commands& predecessors, Transfer&& transfer) {
     for_each_interval(access, [&](access_front& front, std::size_t begin, std::size_t end) {
-      if (!access.discards && !front.copies.empty() && front.find(access.memory) == nullptr) {
-        const auto copy_to = [&](memory_id target, const valid_copy& source) {
-          Command copied = transfer(begin, end, source.memory, target, source.producer);
-          front.copies.push_back({target, std::move(copied)});
-        };
-        // Devices exchange data through the host.
-        if (access.memory != memory_id::host && front.on_host() == nullptr) copy_to(memory_id::host, front.copies[0]);
-        copy_to(access.memory, front.on_host() != nullptr ? *front.on_host() : front.copies[0]);
-      }
+      if (!access.discards && !front.copies.empty() && front.find(access.memory) == nullptr) [[unlikely]]
+        refresh(front, begin, end, access.memory, transfer);
       if (access.writes) {
         front.add_users(predecessors);
       } else if (const valid_copy* const copy = front.find(access.memory)) {
@@ -66,10 +59,8 @@ class access_tracker {
     if (access.begin == access.end) return;
     if (access.writes) {
       const auto first = split_at(access.begin);
-      fronts_.erase(std::next(first), split_at(access.end));
-      first->second.copies.clear();
-      first->second.copies.push_back({access.memory, command});
-      first->second.readers.clear();
+      if (!is_whole_and_unsplit(access)) fronts_.erase(std::next(first), split_at(access.end));
+      first->second.set_writer(access.memory, command);
       return;
     }
     for_each_interval(access,
@@ -115,6 +106,13 @@ class access_tracker {
       for (const Command& reader : readers) add(list, reader);
     }
 
+    void set_writer(memory_id memory, const Command& command) {
+      if (copies.size() != 1) copies.resize(1);
+      copies[0].memory = memory;
+      copies[0].producer = command;
+      readers.clear();
+    }
+
     void add_reader(const Command& command, const commands& predecessors) {
       // A reader that follows another stands for it, so a chain of any length is one entry.
       if (!readers.empty() && (readers.back() == command || is_recent(predecessors, readers.back()))) {
@@ -134,8 +132,24 @@ class access_tracker {
   using front_map = std::map<std::size_t, access_front>;
 
   static bool is_recent(const commands& list, const Command& command) {
-    const auto first = list.end() - std::min<std::ptrdiff_t>(list.size(), 8);
-    return std::find(first, list.end(), command) != list.end();
+    for (std::size_t back = 1; back <= list.size() && back <= 8; ++back)
+      if (list[list.size() - back] == command) return true;
+    return false;
+  }
+
+  template <typename Transfer>
+  static void refresh(access_front& front, std::size_t begin, std::size_t end, memory_id stale, Transfer& transfer) {
+    const auto copy_to = [&](memory_id target, const valid_copy& source) {
+      Command copied = transfer(begin, end, source.memory, target, source.producer);
+      front.copies.push_back({target, std::move(copied)});
+    };
+    // Devices exchange data through the host.
+    if (stale != memory_id::host && front.on_host() == nullptr) copy_to(memory_id::host, front.copies[0]);
+    copy_to(stale, front.on_host() != nullptr ? *front.on_host() : front.copies[0]);
+  }
+
+  bool is_whole_and_unsplit(const buffer_access& access) const {
+    return fronts_.size() == 1 && access.end - access.begin == size_;
   }
 
   /// The interval that starts at `position`, split off if need be.
@@ -150,6 +164,7 @@ class access_tracker {
   template <typename Visit>
   void for_each_interval(const buffer_access& access, Visit&& visit) {
     if (access.begin == access.end) return;
+    if (is_whole_and_unsplit(access)) return visit(fronts_.begin()->second, 0, size_);
     const auto last = split_at(access.end);
     for (auto interval = split_at(access.begin); interval != last;) {
       auto& [begin, front] = *interval;

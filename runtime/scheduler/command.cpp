@@ -87,13 +87,13 @@ bool command::add_dependent(command& dependent) {
   return true;
 }
 
-command_list<command_ref> command::publish(phase next) {
+command_list<command_ref>& command::publish(phase next) {
   std::unique_lock lock{lock_};
   phase_.store(next, std::memory_order_release);
   const bool wakes = has_sleeper_;
   lock.unlock();
   if (wakes) syscall(SYS_futex, &phase_, FUTEX_WAKE_PRIVATE, INT_MAX);
-  return std::move(dependents_);
+  return dependents_;
 }
 
 void command::wait_while_held() {
@@ -111,11 +111,9 @@ command_list<command_ref> command::unstarted_predecessors() {
   return predecessors;
 }
 
-command_list<command_ref> command::take_predecessors() {
+void command::forget_predecessors() {
   const std::scoped_lock lock{lock_};
-  command_list<command_ref> taken = std::move(predecessors);
   predecessors.clear();
-  return taken;
 }
 
 }  // namespace sycl::detail

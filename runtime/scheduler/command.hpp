@@ -67,13 +67,13 @@ class command {
 
   /// Makes `dependent` wait for this command to leave the held phase. Returns false if it already has.
   bool add_dependent(command& dependent);
-  /// Leaves the held phase, and hands over the dependents.
-  command_list<command_ref> publish(phase next);
+  /// Leaves the held phase. The dependents, which no longer change, are then the caller's to take.
+  command_list<command_ref>& publish(phase next);
   void wait_while_held();
 
   /// Empty once the command has started, so that no chain of references forms.
   command_list<command_ref> unstarted_predecessors();
-  command_list<command_ref> take_predecessors();
+  void forget_predecessors();
 
   executor* const device;
   const queue_ref queue;

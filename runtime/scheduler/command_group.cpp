@@ -17,9 +17,13 @@ class buffer_locks {
  public:
   template <typename Requirements>
   explicit buffer_locks(const Requirements& requirements) {
-    for (const auto& needed : requirements) buffers_.push_back(&needed.root->storage());
-    std::ranges::sort(buffers_);
-    buffers_.erase(std::ranges::unique(buffers_).begin(), buffers_.end());
+    for (const auto& needed : requirements) {
+      buffer_storage* const buffer = &needed.root->storage();
+      if (std::ranges::find(buffers_, buffer) != buffers_.end()) continue;
+      buffers_.push_back(buffer);
+      for (std::size_t at = buffers_.size() - 1; at > 0 && buffers_[at - 1] > buffer; --at)
+        std::swap(buffers_[at - 1], buffers_[at]);
+    }
     for (buffer_storage* buffer : buffers_) buffer->lock();
   }
   buffer_locks(const buffer_locks&) = delete;

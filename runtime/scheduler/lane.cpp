@@ -77,7 +77,7 @@ bool lane::try_issue(const command_ref& next, bool was_parked) {
     section locked{*this};
     accepted = (was_parked || !is_unparking_) && has_room(locked);
     if (accepted) {
-      next->take_predecessors();
+      next->forget_predecessors();
       // Whoever can still wait for the last command must not have to wait for this one too.
       const sequence position = last_issued() + 1;
       const bool is_poll_due = position % poll_interval == 0;

@@ -124,7 +124,7 @@ void perform_and_report(command& next) {
 }
 
 void run_on_worker(command& next) {
-  next.take_predecessors();
+  next.forget_predecessors();
   perform_and_report(next);
 
   ending_host_task = &next;
@@ -167,7 +167,8 @@ void run_after(command_list<command_ref> commands, std::function<void()> work) {
 }
 
 void wait_for_predecessors(command& next) {
-  for (const command_ref& predecessor : next.take_predecessors()) wait_for(*predecessor);
+  for (const command_ref& predecessor : next.predecessors) wait_for(*predecessor);
+  next.forget_predecessors();
 }
 
 void finish(command& complete) noexcept {

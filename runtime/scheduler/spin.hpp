@@ -28,12 +28,18 @@ bool spin_until(Condition&& condition) {
 class spin_lock {
  public:
   void lock() {
-    while (locked_.exchange(true, std::memory_order_acquire))
-      spin_until([this] { return !locked_.load(std::memory_order_relaxed); });
+    while (locked_.exchange(true, std::memory_order_acquire)) [[unlikely]]
+      await_release();
   }
   void unlock() { locked_.store(false, std::memory_order_release); }
 
  private:
+  [[gnu::noinline]] void await_release() const {
+    // Sleeping lets a holder of lower priority run.
+    if (!spin_until([this] { return !locked_.load(std::memory_order_relaxed); }))
+      std::this_thread::sleep_for(std::chrono::microseconds{50});
+  }
+
   std::atomic<bool> locked_{false};
 };
 
