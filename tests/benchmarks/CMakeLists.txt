@@ -1,8 +1,7 @@
-# `compare` builds the benchmarks with any compiler. They are built here too, so that they stay correct and linted.
+# `compare` builds the benchmarks with any compiler. The tests run it once, for its checks of their results.
 find_package(benchmark REQUIRED)
 
-add_library(benchmark_sources OBJECT EXCLUDE_FROM_ALL sycl_overheads.cpp sycl_kernels.cpp vector_add.cpp backlog.cpp)
-target_link_libraries(benchmark_sources PRIVATE sickle_headers)
+sickle_lint(sycl_overheads.cpp sycl_kernels.cpp vector_add.cpp)
 
 sickle_add_sycl_program(backlog SOURCES backlog.cpp OPTIONS -O2)
 
