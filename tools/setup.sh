@@ -15,7 +15,9 @@ if [[ $(uname -sm) != "Linux x86_64" ]]; then
   exit 1
 fi
 
+# Takes the packages needed beyond those for the build.
 install_packages() {
+  set -- "${build_packages[@]}" "$@"
   if ! command -v apt-get >/dev/null; then
     echo "This is not Debian, so nothing is installed. The build needs what these Debian 12 packages hold: $*"
     return
