@@ -55,18 +55,16 @@ class SICKLE_API device : public detail::handle<device, const detail::device_sta
   template <typename Param>
   typename Param::return_type get_info() const;
 
-  template <info::partition_property Property>
-  std::vector<device> create_sub_devices(std::size_t /*count*/) const {
-    refuse_partition();
+#define SICKLE_CREATE_SUB_DEVICES(property, Argument)                                  \
+  template <info::partition_property Property,                                         \
+            std::enable_if_t<Property == info::partition_property::property, int> = 0> \
+  std::vector<device> create_sub_devices(Argument argument) const {                    \
+    return property(argument);                                                         \
   }
-  template <info::partition_property Property>
-  std::vector<device> create_sub_devices(const std::vector<std::size_t>& /*counts*/) const {
-    refuse_partition();
-  }
-  template <info::partition_property Property>
-  std::vector<device> create_sub_devices(info::partition_affinity_domain /*domain*/) const {
-    refuse_partition();
-  }
+  SICKLE_CREATE_SUB_DEVICES(partition_equally, std::size_t)
+  SICKLE_CREATE_SUB_DEVICES(partition_by_counts, const std::vector<std::size_t>&)
+  SICKLE_CREATE_SUB_DEVICES(partition_by_affinity_domain, info::partition_affinity_domain)
+#undef SICKLE_CREATE_SUB_DEVICES
 
   static std::vector<device> get_devices(info::device_type type = info::device_type::all);
 
@@ -74,8 +72,9 @@ class SICKLE_API device : public detail::handle<device, const detail::device_sta
   friend detail::state_access;
   device(detail::state_access, const detail::device_state* state) : handle(state) {}
 
-  /// No device lists a partition property.
-  [[noreturn]] void refuse_partition() const;
+  std::vector<device> partition_equally(std::size_t count) const;
+  std::vector<device> partition_by_counts(const std::vector<std::size_t>& counts) const;
+  std::vector<device> partition_by_affinity_domain(info::partition_affinity_domain domain) const;
 };
 
 }  // namespace sycl

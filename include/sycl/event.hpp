@@ -9,7 +9,7 @@ namespace sycl {
 /// Counts its references inside the command, which is how the scheduler knows that the program can still wait for it.
 class SICKLE_API event : public detail::handle<event, detail::command*> {
  public:
-  event() noexcept : handle(nullptr) {}
+  event() noexcept;
   event(const event& other) noexcept;
   event(event&& other) noexcept : handle(std::exchange(other.state_, nullptr)) {}
   event& operator=(event other) noexcept {

@@ -257,6 +257,14 @@ typedef struct sickle_prefetch_extension {
   sickle_status (*prefetch)(sickle_lane lane, const void* pointer, uint64_t size, sickle_mark mark);
 } sickle_prefetch_extension;
 
+#define SICKLE_EXTENSION_SUB_DEVICES "sub_devices"
+typedef struct sickle_sub_device_extension {
+  size_t size;
+  /* A device like `parent`, one of those that devices() listed, whose lanes each keep to `compute_units` of its own.
+   * It serves in every context that holds the parent, and is never passed to context_create or device_info. */
+  sickle_status (*create)(sickle_device parent, uint32_t compute_units, sickle_device* device);
+} sickle_sub_device_extension;
+
 #define SICKLE_EXTENSION_NATIVE "native_handles"
 /* The vendor's own handles, borrowed. */
 typedef struct sickle_native_extension {

@@ -4,10 +4,10 @@
 #include <algorithm>
 
 #include "common/driver.hpp"
+#include "host/device.hpp"
 #include "host/machine.hpp"
 #include "host/work_group.hpp"
 
-struct sickle_device_t {};
 struct sickle_context_t {};
 
 namespace sickle::plugin {

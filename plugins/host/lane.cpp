@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "host/device.hpp"
 #include "host/mark.hpp"
 #include "host/thread_pool.hpp"
 
@@ -35,8 +36,10 @@ void check_geometry(const sickle_launch& launch) {
 
 }  // namespace
 
-sickle_lane lane_create(sickle_context /*context*/, sickle_device /*device*/) {
-  return thread_pool::instance().create_lane();
+sickle_lane lane_create(sickle_context /*context*/, sickle_device device) {
+  sickle_lane lane = thread_pool::instance().create_lane();
+  lane->limit_threads(device->thread_limit);
+  return lane;
 }
 
 void lane_destroy(sickle_lane lane) { thread_pool::instance().destroy_lane(lane); }

@@ -1,10 +1,28 @@
-// The host plugin's name. It has no extensions.
+// The host plugin's name and extensions.
+#include <deque>
+#include <mutex>
+
 #include "common/driver.hpp"
+#include "host/device.hpp"
 
 namespace sickle::plugin {
+namespace {
+
+void create_sub_device(sickle_device /*parent*/, uint32_t compute_units, sickle_device* device) {
+  static std::mutex mutex;
+  static auto& all = *new std::deque<sickle_device_t>;
+  const std::lock_guard lock(mutex);
+  *device = &all.emplace_back(sickle_device_t{compute_units});
+}
+
+constexpr sickle_sub_device_extension sub_device_table{sizeof(sickle_sub_device_extension), guarded<create_sub_device>};
+
+}  // namespace
 
 const char* const name = "host";
 
-const void* extension(std::string_view /*name*/) noexcept { return nullptr; }
+const void* extension(std::string_view name) noexcept {
+  return name == SICKLE_EXTENSION_SUB_DEVICES ? &sub_device_table : nullptr;
+}
 
 }  // namespace sickle::plugin

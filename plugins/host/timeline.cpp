@@ -72,7 +72,8 @@ void timeline::retire(const command& finished) {
 timeline::split_command timeline::split(const command& next, uint64_t units) {
   const sickle_kernel_t* kernel = kernel_of(next);
   const bool is_brief = kernel && units <= kernel->brief_group_count.load(std::memory_order_relaxed);
-  const auto count = uint32_t(std::min<uint64_t>(units, m_shares.size()));
+  const auto count =
+      uint32_t(std::min<uint64_t>({units, m_shares.size(), m_thread_limit.load(std::memory_order_relaxed)}));
   m_split = &next;
   m_split_at = monotonic_nanoseconds();
   m_unfinished_units.store(units, std::memory_order_relaxed);
@@ -105,13 +106,14 @@ bool timeline::invite_help() {
 timeline::piece timeline::run_piece(uint64_t limit) {
   const uint32_t count = m_share_count.load(std::memory_order_relaxed);
   const uint32_t home = this_cores_rank();
+  const bool is_limited = m_thread_limit.load(std::memory_order_relaxed) < m_shares.size();
   for (uint32_t step = 0; step < count; ++step) {
     share& part = m_shares[(home + step) % count];
     const uint64_t end = part.end.load();
     // If a piece before `end` can be taken below, its command is the one that is running here.
     if (done() >= limit) break;
     for (uint64_t taken = part.taken.load(); int64_t(end - taken) > 0;) {
-      const uint64_t length = (end - taken + piece_divisor - 1) / piece_divisor;
+      const uint64_t length = is_limited ? end - taken : (end - taken + piece_divisor - 1) / piece_divisor;
       if (!part.taken.compare_exchange_weak(taken, taken + length)) continue;
       note_acquire(&m_split);
       run_units(*m_split, taken + part.to_unit, taken + part.to_unit + length);

@@ -20,6 +20,8 @@ class timeline {
   // ---- The one thread that queues ----
 
   command_queue& commands() { return m_commands; }
+  /// While the lane is idle. With fewer threads than cores, a command has a share for each, which is taken whole.
+  void limit_threads(uint32_t count) { m_thread_limit.store(count, std::memory_order_relaxed); }
 
   /// Makes the command just pushed visible, ahead of any later load by this thread, and gives its position.
   uint64_t publish() {
@@ -97,6 +99,7 @@ class timeline {
 
   alignas(false_sharing_range) std::atomic<bool> m_invites_help = false;
   std::vector<share> m_shares;
+  std::atomic<uint32_t> m_thread_limit = UINT32_MAX;
   std::mutex m_sleep_mutex;
   std::condition_variable m_sleepers;
 };

@@ -1,6 +1,7 @@
 // sycl::buffer, and what accessors ask of it.
 #include <sycl/host_accessor.hpp>
 
+#include "runtime/api/unique_number.hpp"
 #include "runtime/diagnostics/error.hpp"
 #include "runtime/memory/buffer_state.hpp"
 
@@ -49,14 +50,8 @@ void buffer_base::set_destination(final_destination* destination) {
 }
 
 access_request request_access(const buffer_base& buffer, std::uint64_t flags) {
-  // Each thread takes identities in blocks, so that accessors on different threads share no cache line.
-  constexpr std::uint64_t block = access_flag_limit << 16;
-  static std::atomic<std::uint64_t> next_block{block};
-  thread_local std::uint64_t next = 0;
-  if (next % block == 0) next = next_block.fetch_add(block, std::memory_order_relaxed);
-
   buffer_state& state = *state_access::of(buffer);
-  return {&state.root(), state.offset, std::exchange(next, next + access_flag_limit) | flags};
+  return {&state.root(), state.offset, unique_number() * access_flag_limit | flags};
 }
 
 std::shared_ptr<void> access_from_host(const buffer_base& buffer, const access_request& request) {

@@ -6,6 +6,7 @@
 #include <sycl/ext/sickle/device_report.hpp>
 
 #include "runtime/devices/registry.hpp"
+#include "runtime/devices/sub_devices.hpp"
 #include "runtime/diagnostics/error.hpp"
 
 namespace sycl {
@@ -68,8 +69,19 @@ bool device::has(aspect feature) const { return state_->has(feature); }
 bool device::has_extension(const std::string& /*extension*/) const { return false; }
 std::vector<device> device::get_devices(info::device_type type) { return of_type(registry::get().devices(), type); }
 
-void device::refuse_partition() const {
-  detail::fail(errc::feature_not_supported, "{} cannot be divided into sub-devices", state_->label());
+std::vector<device> device::partition_equally(std::size_t count) const {
+  // A count that fits no time is passed on once, to be refused.
+  const std::size_t parts = count == 0 ? 1 : std::max<std::size_t>(state_->info.compute_units / count, 1);
+  return detail::handles_of<device>(
+      partition(*state_, info::partition_property::partition_equally, std::vector(parts, count)));
+}
+
+std::vector<device> device::partition_by_counts(const std::vector<std::size_t>& counts) const {
+  return detail::handles_of<device>(partition(*state_, info::partition_property::partition_by_counts, counts));
+}
+
+std::vector<device> device::partition_by_affinity_domain(info::partition_affinity_domain /*domain*/) const {
+  detail::fail(errc::feature_not_supported, "{} cannot be divided by affinity domain", state_->label());
 }
 
 platform::platform() : platform(default_selector_v) {}

@@ -1,7 +1,9 @@
 // sycl::event. A default-constructed one names no command, and is complete.
-#include <sycl/event.hpp>
+#include "runtime/api/event.hpp"
+
 #include <sycl/platform.hpp>
 
+#include "runtime/api/unique_number.hpp"
 #include "runtime/diagnostics/error.hpp"
 #include "runtime/scheduler/queue_state.hpp"
 #include "runtime/scheduler/scheduler.hpp"
@@ -9,27 +11,32 @@
 namespace sycl {
 
 using detail::command;
+using detail::command_of;
 
-event::event(const event& other) noexcept : handle(detail::command_ref{other.state_}.detach()) {}
+event::event() noexcept : handle(reinterpret_cast<command*>(detail::unique_number() << 1 | 1)) {}
+
+event::event(const event& other) noexcept : handle(other.state_) {
+  if (command_of(*this) != nullptr) intrusive_ptr_add_ref(state_);
+}
 
 event::~event() {
-  if (state_ != nullptr) intrusive_ptr_release(state_);
+  if (command_of(*this) != nullptr) intrusive_ptr_release(state_);
 }
 
 backend event::get_backend() const noexcept {
-  return state_ != nullptr ? state_->queue->device.backend().id() : platform{}.get_backend();
+  return command_of(*this) != nullptr ? state_->queue->device.backend().id() : platform{}.get_backend();
 }
 
 std::vector<event> event::get_wait_list() const {
   std::vector<event> events;
-  if (state_ == nullptr) return events;
-  for (detail::command_ref& predecessor : state_->unstarted_predecessors())
+  if (command_of(*this) == nullptr) return events;
+  for (detail::command_ref& predecessor : unfinished_predecessors(*state_))
     if (predecessor->queue) events.push_back(detail::state_access::make<event>(predecessor.detach()));
   return events;
 }
 
 void event::wait() const {
-  if (state_ != nullptr) wait_for(*state_);
+  if (command_of(*this) != nullptr) wait_for(*state_);
 }
 
 void event::wait(const std::vector<event>& events) {
@@ -38,7 +45,9 @@ void event::wait(const std::vector<event>& events) {
 
 void event::wait_and_throw() const {
   wait();
-  if (state_ != nullptr) state_->queue->deliver_errors();
+  if (command_of(*this) == nullptr) return;
+  state_->queue->deliver_errors();
+  for (const detail::queue_ref& upstream : state_->erring_queues) upstream->deliver_errors();
 }
 
 void event::wait_and_throw(const std::vector<event>& events) {
@@ -48,7 +57,7 @@ void event::wait_and_throw(const std::vector<event>& events) {
 
 template <typename Param>
 typename Param::return_type event::get_info() const {
-  if (state_ == nullptr || check_complete(*state_)) return info::event_command_status::complete;
+  if (command_of(*this) == nullptr || check_complete(*state_)) return info::event_command_status::complete;
   // A lane does not say when a command starts, but the first that it has not finished is as good as running.
   const bool is_running = state_->current_phase() == command::phase::issued
                               ? state_->assigned_lane->has_reached(state_->position - 1)
@@ -59,7 +68,7 @@ template info::event_command_status event::get_info<info::event::command_executi
 
 template <typename Param>
 typename Param::return_type event::get_profiling_info() const {
-  if (state_ == nullptr || !state_->times)
+  if (command_of(*this) == nullptr || !state_->times)
     detail::fail(errc::invalid, "get_profiling_info needs an event of a queue with property::queue::enable_profiling");
   if (std::is_same_v<Param, info::event_profiling::command_submit>) return state_->times->submitted;
   wait();

@@ -4,6 +4,7 @@
 #include <sycl/image_accessor.hpp>
 #include <sycl/local_accessor.hpp>
 
+#include "runtime/api/event.hpp"
 #include "runtime/diagnostics/error.hpp"
 #include "runtime/memory/copy_plan.hpp"
 #include "runtime/memory/usm_table.hpp"
@@ -48,7 +49,7 @@ void handler::set_value(const void* id, const void* value, std::size_t size) {
 }
 const void* handler::find_value(const void* id) { return state_->own_values().find(id); }
 
-void handler::depends_on(const event& dependency) { state_->depend_on(detail::state_access::of(dependency)); }
+void handler::depends_on(const event& dependency) { state_->depend_on(detail::command_of(dependency)); }
 
 void handler::depends_on(const std::vector<event>& dependencies) {
   for (const event& dependency : dependencies) depends_on(dependency);

@@ -5,6 +5,7 @@
 #include <sycl/image_accessor.hpp>
 #include <sycl/khr/max_work_group_queries.hpp>
 
+#include "runtime/devices/sub_devices.hpp"
 #include "runtime/diagnostics/error.hpp"
 #include "runtime/scheduler/backend_context.hpp"
 
@@ -67,7 +68,15 @@ std::vector<info::execution_capability> opencl_execution_capabilities(const devi
   return {info::execution_capability::exec_kernel};
 }
 
-[[noreturn]] device no_parent_device() { fail(errc::invalid, "parent_device: this device is not a sub-device"); }
+device parent_of(const device_state& state) {
+  if (state.parent == nullptr) fail(errc::invalid, "parent_device: {} is not a sub-device", state.label());
+  return state_access::make<device>(state.parent);
+}
+
+std::vector<info::partition_property> ways_to_partition(const device_state& state) {
+  if (max_sub_devices(state) == 0) return {};
+  return {info::partition_property::partition_equally, info::partition_property::partition_by_counts};
+}
 
 #define SICKLE_DEVICE_INFO(name, type, value)                     \
   type answer(info::device::name, const device_state& state) {    \

@@ -1,6 +1,7 @@
 // sycl::queue.
 #include <sycl/queue.hpp>
 
+#include "runtime/api/event.hpp"
 #include "runtime/diagnostics/error.hpp"
 #include "runtime/scheduler/command_group.hpp"
 
@@ -53,7 +54,7 @@ template device queue::get_info<info::queue::device>() const;
 
 event queue::submit_erased(detail::event_span after, void (*call)(void*, handler&), void* function) const {
   detail::command_group group{state_->state};
-  for (const event& dependency : after) group.depend_on(state_access::of(dependency));
+  for (const event& dependency : after) group.depend_on(detail::command_of(dependency));
   auto collector = state_access::make<handler>(group);
   call(function, collector);
   return state_access::make<event>(group.commit().detach());

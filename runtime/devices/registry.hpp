@@ -29,8 +29,11 @@ struct device_state {
   sickle_device handle = nullptr;
   sickle_device_info info{};
   unsigned number = 0;  ///< Within the backend.
+  const device_state* parent = nullptr;
+  info::partition_property partitioned_by = info::partition_property::no_partition;
 
   const plugin& backend() const { return *platform->backend; }
+  const device_state& root() const { return parent != nullptr ? parent->root() : *this; }
   info::device_type type() const;
   bool can(std::uint64_t abilities) const { return (info.abilities & abilities) == abilities; }
   bool has(aspect feature) const;

@@ -28,7 +28,11 @@ buffer_state::buffer_state(const buffer_shape& shape, const host_data& data, std
     : size(byte_size_of(shape)),
       properties(properties),
       storage_(std::make_shared<buffer_storage>(size, shape.element_alignment, data, std::move(allocator))),
-      origin_(data.usable_in_place ? const_cast<void*>(data.address) : nullptr) {
+      origin_(data.usable_in_place ? const_cast<void*>(data.address) : nullptr),
+      mutex_(origin_ != nullptr && size != 0 && properties.has_property<property::buffer::use_mutex>()
+                 ? properties.get_property<property::buffer::use_mutex>().get_mutex_ptr()
+                 : nullptr) {
+  if (mutex_ != nullptr) storage_->address_in(nullptr);  // Settles that the program's data is the host's copy.
   storage_->set_owed(writes_to_origin());
 }
 
@@ -36,7 +40,8 @@ buffer_state::buffer_state(const std::shared_ptr<buffer_state>& parent, std::siz
     : offset(offset), size(size), properties(parent->properties), parent_(parent), storage_(parent->storage_) {}
 
 buffer_state::~buffer_state() {
-  const bool owes_data = (writes_to_origin() || writes_to_destination()) && storage_->was_written() && size != 0;
+  const bool owes_data =
+      (writes_to_origin() || writes_to_destination()) && (storage_->was_written() || mutex_ != nullptr) && size != 0;
   if (owes_data || storage_->borrows_from_program()) finish_ending_host_task();
   try {
     if (owes_data) write_back();
@@ -60,6 +65,8 @@ void buffer_state::write_back() {
   const std::unique_ptr<command, void (*)(command*)> hold{holder.get(), [](command* held) { finish(*held); }};
   const char* const contents = storage_->address_in(nullptr) + offset;
   if (writes_to_destination()) {
+    std::unique_lock<std::mutex> lock;
+    if (root().mutex_ != nullptr) lock = std::unique_lock{*root().mutex_};
     destination_->write(contents);
   } else if (contents != origin_) {
     std::memcpy(origin_, contents, size);

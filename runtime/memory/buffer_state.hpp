@@ -1,6 +1,8 @@
 // What a sycl::buffer names: a window on some storage, and the rules for its destruction.
 #pragma once
 
+#include <mutex>
+
 #include <sycl/detail/buffer_window.hpp>
 
 #include "runtime/memory/buffer_storage.hpp"
@@ -24,6 +26,8 @@ class buffer_state : public std::enable_shared_from_this<buffer_state> {
 
   buffer_state& root() { return parent_ ? *parent_ : *this; }
   buffer_storage& storage() const { return *storage_; }
+  /// What guards the program's data, if it has lent some with the use_mutex property.
+  std::mutex* mutex() const { return mutex_; }
   /// Throws if the buffer is bound to another context.
   void check_context(const context_state& user) const;
 
@@ -47,6 +51,7 @@ class buffer_state : public std::enable_shared_from_this<buffer_state> {
   const std::shared_ptr<buffer_state> parent_;
   std::shared_ptr<buffer_storage> storage_;
   void* const origin_ = nullptr;  ///< The program's data, if it may be written.
+  std::mutex* const mutex_ = nullptr;
   std::unique_ptr<final_destination> destination_;
   bool is_redirected_ = false;
   bool write_back_ = true;

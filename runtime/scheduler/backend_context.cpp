@@ -18,7 +18,9 @@ struct context_table {
 }  // namespace
 
 backend_context& backend_context::of(std::vector<const device_state*> devices) {
+  for (const device_state*& device : devices) device = &device->root();
   std::ranges::sort(devices, {}, &device_state::number);
+  devices.erase(std::ranges::unique(devices).begin(), devices.end());
   context_table& table = context_table::get();
   const std::scoped_lock lock{table.mutex};
   auto found = table.by_devices.find(devices);
@@ -45,7 +47,21 @@ backend_context::backend_context(const std::vector<const device_state*>& devices
 }
 
 executor& backend_context::executor_for(const device_state& device) {
-  return *std::ranges::find_if(executors_, [&](const executor& each) { return &each.device() == &device; });
+  const auto is_its = [&](const executor& each) { return &each.device() == &device; };
+  if (device.parent == nullptr) return *std::ranges::find_if(executors_, is_its);
+  const std::scoped_lock lock{sub_devices_mutex_};
+  const auto found = std::ranges::find_if(sub_device_executors_, is_its);
+  return found != sub_device_executors_.end()
+             ? *found
+             : sub_device_executors_.emplace_back(*this, executors_.front().context(), device);
+}
+
+std::vector<lane*> backend_context::all_lanes() {
+  std::vector<lane*> lanes;
+  const std::scoped_lock lock{sub_devices_mutex_};
+  for (std::deque<executor>* group : {&executors_, &sub_device_executors_})
+    for (executor& device : *group) device.add_lanes_to(lanes);
+  return lanes;
 }
 
 void backend_context::add(queue_state& queue) {
@@ -65,20 +81,18 @@ command_list<command_ref> backend_context::unfinished_work() {
     const std::scoped_lock lock{queues_mutex_};
     for (queue_state* queue : queues_) queue->add_latest_held(work);
   }
-  for (executor& device : executors_)
-    for (lane* each : device.all_lanes())
-      if (!each->check_reached(each->last_issued())) access_tracker<command_ref>::add(work, each->last_command());
+  for (lane* each : all_lanes())
+    if (!each->check_reached(each->last_issued())) access_tracker<command_ref>::add(work, each->last_command());
   return work;
 }
 
 std::uint64_t backend_context::finish_lanes() {
   std::uint64_t total = 0;
-  for (executor& device : executors_)
-    for (lane* each : device.all_lanes()) {
-      const sequence last = each->last_issued();
-      each->wait(last);
-      total += last;
-    }
+  for (lane* each : all_lanes()) {
+    const sequence last = each->last_issued();
+    each->wait(last);
+    total += last;
+  }
   return total;
 }
 

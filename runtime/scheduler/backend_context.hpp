@@ -13,6 +13,7 @@ namespace sycl::detail {
 /// Never destroyed.
 class backend_context {
  public:
+  /// A sub-device stands for the device that it is a part of.
   static backend_context& of(std::vector<const device_state*> devices);
   static std::vector<backend_context*> all();
 
@@ -28,8 +29,11 @@ class backend_context {
 
  private:
   explicit backend_context(const std::vector<const device_state*>& devices);
+  std::vector<lane*> all_lanes();
 
   std::deque<executor> executors_;
+  std::mutex sub_devices_mutex_;
+  std::deque<executor> sub_device_executors_;
   std::mutex queues_mutex_;
   std::unordered_set<queue_state*> queues_;
 };
@@ -41,7 +45,11 @@ struct context_state {
   async_handler handler;
   property_list properties;
 
-  bool contains(const device_state& device) const { return std::ranges::find(devices, &device) != devices.end(); }
+  /// Sub-devices of its devices count.
+  bool contains(const device_state& device) const {
+    return std::ranges::find(devices, &device) != devices.end() ||
+           (device.parent != nullptr && contains(*device.parent));
+  }
 };
 
 }  // namespace sycl::detail

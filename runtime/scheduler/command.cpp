@@ -8,7 +8,7 @@
 
 #include <sycl/handler.hpp>
 
-#include "runtime/scheduler/executor.hpp"
+#include "runtime/scheduler/queue_state.hpp"
 
 namespace sycl::detail {
 namespace {
@@ -113,7 +113,18 @@ command_list<command_ref> command::unstarted_predecessors() {
 
 void command::forget_predecessors() {
   const std::scoped_lock lock{lock_};
+  for (const command_ref& predecessor : predecessors) {
+    const phase reached = predecessor->current_phase();
+    if (reached != phase::held) inherit_errors(*predecessor);
+    if (reached == phase::issued) issued_behind.push_back({predecessor->assigned_lane, predecessor->position});
+  }
   predecessors.clear();
+}
+
+void command::add_erring_queues(const command& predecessor) {
+  for (const queue_ref& erring : predecessor.erring_queues)
+    if (erring->has_errors() && std::ranges::find(erring_queues, erring) == erring_queues.end())
+      erring_queues.push_back(erring);
 }
 
 }  // namespace sycl::detail

@@ -26,6 +26,11 @@ void intrusive_ptr_release(queue_state* queue);
 /// A command's position in its lane, counting from 1.
 using sequence = std::uint64_t;
 
+struct lane_point {
+  lane* where;
+  sequence position;
+};
+
 /// Nanoseconds of CLOCK_MONOTONIC.
 std::uint64_t timestamp();
 
@@ -74,6 +79,11 @@ class command {
   /// Empty once the command has started, so that no chain of references forms.
   command_list<command_ref> unstarted_predecessors();
   void forget_predecessors();
+  /// Learns of the undelivered errors behind a predecessor that is no longer held.
+  void inherit_errors(const command& predecessor) {
+    if (!predecessor.erring_queues.empty()) [[unlikely]]
+      add_erring_queues(predecessor);
+  }
 
   executor* const device;
   const queue_ref queue;
@@ -91,9 +101,13 @@ class command {
   std::atomic<bool> is_running{false};
   /// Why a copy did not happen.
   std::exception_ptr failure;
+  /// Those that it, or a command before it, left an error with. Fixed once it is no longer held.
+  std::vector<queue_ref> erring_queues;
 
   lane* assigned_lane = nullptr;
   sequence position = 0;  ///< Once issued.
+  /// Where its unfinished predecessors were when it was issued.
+  boost::container::small_vector<lane_point, 1> issued_behind;
 
   /// Links it, in order of `ticket`, among its queue's held commands.
   boost::intrusive::list_member_hook<> held_hook;
@@ -101,6 +115,7 @@ class command {
 
  private:
   command(executor* device, queue_ref queue) : device(device), queue(std::move(queue)) {}
+  void add_erring_queues(const command& predecessor);
 
   friend void intrusive_ptr_add_ref(command* self) { self->references_.fetch_add(1, std::memory_order_relaxed); }
   friend void intrusive_ptr_release(command* self) {

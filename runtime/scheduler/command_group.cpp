@@ -1,6 +1,9 @@
 #include "runtime/scheduler/command_group.hpp"
 
+#include <optional>
+
 #include "runtime/diagnostics/error.hpp"
+#include "runtime/memory/mutex_guard.hpp"
 #include "runtime/scheduler/scheduler.hpp"
 
 namespace sycl::detail {
@@ -41,6 +44,8 @@ class buffer_locks {
 command_group::command_group(const queue_ref& queue) : command_(command::make(&queue->device, queue)) {}
 
 void command_group::depend_on(command* predecessor) {
+  if (predecessor != nullptr && predecessor->current_phase() != command::phase::held)
+    command_->inherit_errors(*predecessor);
   access_tracker<command_ref>::add(command_->predecessors, predecessor);
 }
 
@@ -107,7 +112,9 @@ void command_group::use_bundle(const std::shared_ptr<bundle_contents>& bundle) {
 void command_group::check_bundle(const kernel_record& record) const {
   const kernel_identity* const kernel = identity_of(record);
   if (kernel == nullptr) return;
-  const auto is_ours = [&](const sycl::device& each) { return state_access::of(each) == &device().device(); };
+  const auto is_ours = [&](const sycl::device& each) {
+    return &state_access::of(each)->root() == &device().device().root();
+  };
   if (!bundle_->holds(*kernel) || std::ranges::none_of(bundle_->devices, is_ours))
     fail(errc::kernel_not_supported, "the command group's kernel bundle does not hold {} for {}", kernel->name,
          device().device().label());
@@ -185,11 +192,28 @@ void command_group::link_buffers() {
   } transfers;
 
   const buffer_locks locks{requirements_};
-  for (const requirement& needed : requirements_)
+  std::vector<buffer_state*> guarded;
+  const auto prepare = [&](const requirement& needed) {
     needed.root->storage().prepare(needed.access, command_->queue, command_->predecessors, transfers.commands);
+  };
+  for (const requirement& needed : requirements_) {
+    if (needed.root->mutex() == nullptr) {
+      prepare(needed);
+    } else {
+      guarded.push_back(needed.root.get());
+    }
+  }
   // Under the buffers' locks, so that the queue and the buffers agree on the order of racing submissions.
   append_to_queue();
+
+  std::optional<mutex_guard> guard;
+  if (!guarded.empty()) [[unlikely]] {
+    guard.emplace(std::move(guarded), command_->predecessors, command_->queue, transfers.commands);
+    for (const requirement& needed : requirements_)
+      if (needed.root->mutex() != nullptr) prepare(needed);
+  }
   for (const requirement& needed : requirements_) needed.root->storage().commit(needed.access, last());
+  if (guard) guard->close(command_->queue, transfers.commands);
 }
 
 command_ref command_group::commit() {

@@ -77,12 +77,9 @@ void executor::give_back(lane& borrowed) {
   returned_lanes_.push_back(&borrowed);
 }
 
-std::vector<lane*> executor::all_lanes() {
+void executor::add_lanes_to(std::vector<lane*>& lanes) {
   const std::scoped_lock lock{mutex_};
-  std::vector<lane*> all;
-  all.reserve(lanes_.size());
-  for (lane& each : lanes_) all.push_back(&each);
-  return all;
+  for (lane& each : lanes_) lanes.push_back(&each);
 }
 
 void executor::copy_now(const copy_action& copies) {

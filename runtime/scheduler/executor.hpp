@@ -40,7 +40,7 @@ class executor {
   /// A lane for one queue's use, until it is given back.
   lane& borrow_lane();
   void give_back(lane& borrowed);
-  std::vector<lane*> all_lanes();
+  void add_lanes_to(std::vector<lane*>& lanes);
 
   /// Runs the copies to completion on a lane that nothing else uses, as they may block.
   void copy_now(const copy_action& copies);

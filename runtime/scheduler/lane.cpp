@@ -31,7 +31,7 @@ class lane::section {
   }
 
   command_ref old_tail;
-  std::vector<command_ref> retired;
+  command_list<command_ref> retired;
 
  private:
   std::unique_lock<std::mutex> lock_;
@@ -47,6 +47,20 @@ lane::lane(executor& device, std::size_t shared_index)
 command_ref lane::last_command() {
   const std::scoped_lock lock{mutex_};
   return tail_;
+}
+
+command_ref lane::command_at(sequence position, const queue_ref& queue) {
+  const std::scoped_lock lock{mutex_};
+  if (has_reached(position)) return {};
+  if (position == last_issued()) return tail_;
+  const auto found = std::ranges::lower_bound(marks_, position, {}, &mark::position);
+  if (found != marks_.end() && (*found)->position == position) return (*found)->marked;
+
+  command_ref stand_in = command::make(&device_, queue);
+  stand_in->assigned_lane = this;
+  stand_in->position = position;
+  stand_in->publish(command::phase::issued);
+  return stand_in;
 }
 
 bool lane::check_reached(sequence position) {
@@ -94,7 +108,8 @@ bool lane::try_issue(const command_ref& next, bool was_parked) {
       issued_.store(position, std::memory_order_release);
       if (next->function.has_destructor() || next->kept_alive || next->times) retiring_.push_back(next);
       if (!next->function.has_destructor()) next->function.reset();
-      if (tail_) locked.old_tail = std::move(tail_);
+      const bool is_marked = !marks_.empty() && marks_.back()->position + 1 == position;
+      if (tail_) (is_marked ? marks_.back()->marked : locked.old_tail) = std::move(tail_);
       tail_ = next;
     }
   }
@@ -167,7 +182,7 @@ void lane::record_mark() {
   if (spare_marks_.empty()) {
     sickle_mark native = nullptr;
     status = backend_->mark_create(device_.context(), device_.device().handle, 0, &native);
-    if (status == SICKLE_OK) spare_marks_.push_back(new mark{native, 0, 0});
+    if (status == SICKLE_OK) spare_marks_.push_back(new mark{native, 0, 0, {}});
   }
   if (status == SICKLE_OK) status = backend_->record(native_, spare_marks_.back()->native);
   if (status != SICKLE_OK) {
@@ -205,7 +220,10 @@ void lane::poll(section& locked) {
 
 void lane::advance(section& locked, sequence position) {
   if (!has_reached(position)) completed_.store(position, std::memory_order_release);
-  for (; !marks_.empty() && has_reached(marks_.front()->position); marks_.pop_front()) unpin(marks_.front());
+  for (; !marks_.empty() && has_reached(marks_.front()->position); marks_.pop_front()) {
+    if (marks_.front()->marked) locked.retired.push_back(std::move(marks_.front()->marked));
+    unpin(marks_.front());
+  }
   for (; !retiring_.empty() && has_reached(retiring_.front()->position); retiring_.pop_front())
     locked.retired.push_back(std::move(retiring_.front()));
   if (tail_ && is_known_idle()) locked.old_tail = std::move(tail_);

@@ -29,6 +29,8 @@ class lane {
   bool is_known_idle() const { return has_reached(last_issued()); }
   /// Null if the lane is known to be idle.
   command_ref last_command();
+  /// Null if it is known to be complete. For a command that nothing refers to any more, a stand-in of `queue`.
+  command_ref command_at(sequence position, const queue_ref& queue);
 
   /// Like has_reached, but asks the device.
   bool check_reached(sequence position);
@@ -58,7 +60,8 @@ class lane {
   struct mark {
     sickle_mark native;
     sequence position;
-    unsigned users;  ///< Calls that are using it, and marks_ while it is there.
+    unsigned users;      ///< Calls that are using it, and marks_ while it is there.
+    command_ref marked;  ///< Once it is no longer the tail.
   };
   struct awaited_mark {
     lane* owner;

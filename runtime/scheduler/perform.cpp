@@ -120,6 +120,7 @@ void report_failure(command& failed, const std::exception_ptr& error) {
   if (std::holds_alternative<copy_action>(failed.action)) failed.failure = error;
   if (failed.queue) {
     failed.queue->report(error);
+    failed.erring_queues.push_back(failed.queue);
   } else {
     log_error(describe(error));
   }

@@ -133,6 +133,11 @@ void queue_state::report(const std::exception_ptr& error) {
   errors_.push_back(error);
 }
 
+bool queue_state::has_errors() {
+  const std::scoped_lock lock{lock_};
+  return !errors_.empty();
+}
+
 void queue_state::deliver_errors() {
   std::unique_lock lock{lock_};
   if (errors_.empty()) return;

@@ -40,6 +40,7 @@ class queue_state {
   void finish_native_work();
 
   void report(const std::exception_ptr& error);
+  bool has_errors();
   /// Passes the unconsumed errors to the queue's handler, else the context's, else ends the program.
   void deliver_errors();
   /// The program has let go of the queue.

@@ -157,13 +157,17 @@ void schedule(const command_ref& next) noexcept {
   front.run();
 }
 
-void run_after(command_list<command_ref> commands, std::function<void()> work) {
-  if (commands.empty()) return work();
-  const command_ref chore = command::make(nullptr);
+command_ref make_chore(command_list<command_ref> predecessors, std::function<void()> work) {
+  command_ref chore = command::make(nullptr);
   chore->action = housekeeping_action{std::move(work)};
   chore->runs_on_host = true;
-  chore->predecessors = std::move(commands);
-  schedule(chore);
+  chore->predecessors = std::move(predecessors);
+  return chore;
+}
+
+void run_after(command_list<command_ref> commands, std::function<void()> work) {
+  if (commands.empty()) return work();
+  schedule(make_chore(std::move(commands), std::move(work)));
 }
 
 void wait_for_predecessors(command& next) {
@@ -192,6 +196,18 @@ bool check_complete(command& queried) {
   const command::phase phase = queried.current_phase();
   return phase == command::phase::issued ? queried.assigned_lane->check_reached(queried.position)
                                          : phase == command::phase::done;
+}
+
+command_list<command_ref> unfinished_predecessors(command& queried) {
+  command_list<command_ref> found = queried.unstarted_predecessors();
+  if (!found.empty()) return found;
+  // With its predecessors taken, a command of a lane is being issued this moment.
+  if (!queried.runs_on_host) queried.wait_while_held();
+  if (queried.current_phase() != command::phase::issued) return found;
+  for (const lane_point& point : queried.issued_behind)
+    if (command_ref predecessor = point.where->command_at(point.position, queried.queue))
+      found.push_back(std::move(predecessor));
+  return found;
 }
 
 void finish_ending_host_task() {

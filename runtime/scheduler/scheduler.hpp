@@ -8,6 +8,8 @@ namespace sycl::detail {
 /// Starts the command, now or when its predecessors allow. Never waits.
 void schedule(const command_ref& next) noexcept;
 
+/// The runtime's own work for a worker, to be scheduled.
+command_ref make_chore(command_list<command_ref> predecessors, std::function<void()> work);
 /// Runs `work` on a worker once the commands are complete, or here and now if there are none.
 void run_after(command_list<command_ref> commands, std::function<void()> work);
 
@@ -22,6 +24,9 @@ void run_here(command& next);
 void wait_for(command& awaited);
 /// Asks the device, without waiting.
 bool check_complete(command& queried);
+
+/// The commands that it still waits for, directly.
+command_list<command_ref> unfinished_predecessors(command& queried);
 
 /// A host task counts as running until its closure is destroyed. A destructor in that closure calls this before it
 /// waits for something that may depend on the task.

@@ -1,0 +1,8 @@
+// The host device, or a part of it.
+#pragma once
+
+#include <cstdint>
+
+struct sickle_device_t {
+  uint32_t thread_limit = UINT32_MAX;  ///< How many threads may run one of its commands.
+};
