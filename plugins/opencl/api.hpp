@@ -52,6 +52,7 @@ struct symbols {
   SICKLE_VENDOR_FUNCTION(clEnqueueMarkerWithWaitList)
   SICKLE_VENDOR_FUNCTION(clEnqueueBarrierWithWaitList)
   SICKLE_VENDOR_FUNCTION(clWaitForEvents)
+  SICKLE_VENDOR_FUNCTION(clSetEventCallback)
   SICKLE_VENDOR_FUNCTION(clGetEventInfo)
   SICKLE_VENDOR_FUNCTION(clGetEventProfilingInfo)
   SICKLE_VENDOR_FUNCTION(clRetainEvent)

@@ -127,8 +127,8 @@ void sickle_device_t::describe_limits() {
     info.max_group_count[axis] = INT32_MAX;  // OpenCL states no limit, but drivers count groups in 32 bits.
   }
   info.concurrent_lanes = 4;
-  // Queues have no stated depth either. NVIDIA's block as CUDA's streams do, and others keep kilobytes per command.
-  info.lane_depth = 512;
+  // Queues have no stated depth either. NVIDIA's block as CUDA's streams do; a CPU's only take kilobytes per command.
+  info.lane_depth = info.type == SICKLE_DEVICE_CPU ? 1 << 17 : 512;
   info.pageable_upload_limit = 4096;
 }
 

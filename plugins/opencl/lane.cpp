@@ -62,6 +62,7 @@ class command {
   void add(const char* what, Call call) {
     enqueue(m_lane, std::exchange(m_lane.expects_record, false) || m_mark, what, call);
     if (!m_mark) return;
+    m_mark->lane = &m_lane;
     m_mark->end = share(m_lane.last);
     if (m_mark->is_timed && !m_mark->start) m_mark->start = share(m_lane.last);
   }
@@ -220,6 +221,7 @@ void record(sickle_lane lane, sickle_mark mark) {
   if (mark->is_timed) return command(lane, mark).add("a marker", enqueue_marker);
   const std::lock_guard lock(lane->mutex);
   lane->expects_record = true;
+  mark->lane = lane;
   mark->end = end_of(*lane);
 }
 

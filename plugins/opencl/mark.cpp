@@ -1,4 +1,6 @@
 // A mark holds the event of its latest recording, since OpenCL's events are not reusable.
+#include <future>
+
 #include "common/clock.hpp"
 #include "handles.hpp"
 
@@ -34,12 +36,30 @@ void measure(clock_offset& clock) {
   }
 }
 
+/// Sleeps until the driver calls back, and so takes no part in running commands.
+void wait_idly(cl_event event) {
+  using outcome = std::promise<void>;
+  auto done = std::make_unique<outcome>();
+  const std::future<void> is_done = done->get_future();
+  const auto call_back = [](cl_event /*event*/, cl_int /*stage*/, void* promise) {
+    std::unique_ptr<outcome>(static_cast<outcome*>(promise))->set_value();
+  };
+  check(api().clSetEventCallback(event, CL_COMPLETE, call_back, done.get()), "finish the device's commands");
+  std::ignore = done.release();
+  is_done.wait();
+}
+
+bool has_later_commands(const sickle_mark_t& mark) {
+  const std::lock_guard lock(mark.lane->mutex);
+  return mark.lane->last != mark.end;
+}
+
 }  // namespace
 
 void wait_for(cl_event event) { check(api().clWaitForEvents(1, &event), "finish the device's commands"); }
 
 sickle_mark mark_create(sickle_context context, sickle_device device, uint32_t flags) {
-  return new sickle_mark_t{context, device, (flags & SICKLE_MARK_TIMED) != 0, {}, {}, {}};
+  return new sickle_mark_t{context, device, (flags & SICKLE_MARK_TIMED) != 0, nullptr, {}, {}, {}};
 }
 
 void mark_destroy(sickle_mark mark) { delete mark; }
@@ -50,11 +70,16 @@ bool mark_is_done(sickle_mark mark) {
         "check on the device's commands");
   if (stage < 0) fail(SICKLE_DEVICE_LOST, "a command failed on the device: ", failure_of(stage).what());
   if (stage != CL_COMPLETE) return false;
-  wait_for(mark->end.get());  // Only this makes the command's writes visible, says the specification.
+  // Only a wait makes the command's writes visible, says the specification. The host's own caches need none.
+  if (mark->device->info.type != SICKLE_DEVICE_CPU) wait_for(mark->end.get());
   return true;
 }
 
-void mark_wait(sickle_mark mark) { wait_for(mark->end.get()); }
+// Intel's CPU driver makes a waiting thread one of its workers, until the queue is empty.
+void mark_wait(sickle_mark mark) {
+  if (mark->device->info.type != SICKLE_DEVICE_CPU || !has_later_commands(*mark)) return wait_for(mark->end.get());
+  while (!mark_is_done(mark)) wait_idly(mark->end.get());
+}
 
 time_span mark_times(sickle_mark mark) {
   if (!mark->start) fail(SICKLE_INVALID_ARGUMENT, "only a timed mark that was recorded has times");
