@@ -109,6 +109,13 @@ void copy_pointer_tables(Function& kernel) {
 void expand_intrinsics(Function& kernel) {
   const TargetTransformInfo costs(kernel.getDataLayout());
   for (IntrinsicInst* call : instructions_of<IntrinsicInst>(kernel)) {
+    if (auto* copy = dyn_cast<MemCpyInst>(call)) {
+      // The back end writes the destination's alignment alone, which then holds for both sides.
+      const Align both = std::min(copy->getDestAlign().valueOrOne(), copy->getSourceAlign().valueOrOne());
+      copy->setDestAlignment(both);
+      copy->setSourceAlignment(both);
+      continue;
+    }
     if (auto* fill = dyn_cast<MemSetInst>(call)) {
       expandMemSetAsLoop(fill);
     } else if (auto* move = dyn_cast<MemMoveInst>(call)) {
