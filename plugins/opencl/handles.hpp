@@ -125,7 +125,7 @@ struct sickle_mark_t {
   sickle_context context = nullptr;
   sickle_device device = nullptr;
   bool is_timed = false;
-  sickle_lane lane = nullptr;  ///< Of the latest recording.
+  sickle_lane lane = nullptr;         ///< Of the latest recording.
   sickle::plugin::owned_event start;  ///< Of a timed mark: the first of the OpenCL commands that its command took.
   sickle::plugin::owned_event end;
   std::optional<sickle::plugin::time_span> times;  ///< Kept, so that every query gives the same; under clocks_mutex.

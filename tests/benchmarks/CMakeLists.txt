@@ -2,6 +2,9 @@
 find_package(benchmark REQUIRED)
 
 sickle_lint(sycl_overheads.cpp sycl_kernels.cpp vector_add.cpp)
+if(TARGET sycl-plugin-opencl)
+  sickle_lint(opencl_rows.cpp)
+endif()
 
 sickle_add_sycl_program(backlog SOURCES backlog.cpp OPTIONS -O2)
 
