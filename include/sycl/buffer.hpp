@@ -8,7 +8,7 @@
 #include <sycl/host_accessor.hpp>
 
 namespace std {
-class mutex;  // NOLINT(bugprone-std-namespace-modification): <mutex> would cost every program a tenth of a second.
+class mutex;  // <mutex> would cost every program a tenth of a second.
 }
 
 namespace sycl {

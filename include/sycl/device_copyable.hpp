@@ -9,12 +9,11 @@
 #define SYCL_DEVICE_COPYABLE 1
 
 namespace std {
-// NOLINTBEGIN(bugprone-std-namespace-modification): their headers would slow the compilation of every program.
+// Their headers would slow the compilation of every program.
 template <typename>
 class optional;
 template <typename...>
 class variant;
-// NOLINTEND(bugprone-std-namespace-modification)
 }  // namespace std
 
 namespace sycl {

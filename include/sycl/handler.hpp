@@ -256,13 +256,8 @@ class SICKLE_API handler {
   template <typename T, int Rank>
   void fill_elements(T* first, const range<Rank>& extent, const range<Rank>& array, const T& value) {
     constexpr bool is_small = sizeof(T) <= 4 && sizeof(T) == alignof(T);
-    if constexpr (is_small && Rank == 1) {
-      fill_small(first, &value, sizeof(T), extent.size());
-    } else if (is_small && extent == array) {
-      fill_small(first, &value, sizeof(T), extent.size());
-    } else {
-      parallel_for(extent, detail::fill_box<T, Rank>{first, array, value});
-    }
+    if (is_small && (Rank == 1 || extent == array)) return fill_small(first, &value, sizeof(T), extent.size());
+    if constexpr (!is_small || Rank > 1) parallel_for(extent, detail::fill_box<T, Rank>{first, array, value});
   }
 
   void set_kernel(detail::kernel_record& record, const detail::launch_request& request,

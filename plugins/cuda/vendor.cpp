@@ -84,8 +84,8 @@ device_description describe(int ordinal) {
     info.max_group_count[axis] = attribute(CUdevice_attribute(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X + axis));
   }
   info.concurrent_lanes = concurrent_streams;
-  // A stream blocks at about 1,020 commands, or 4 MiB of pageable uploads.
-  info.lane_depth = 512;
+  // A hardware queue blocks at about 1,020 commands, or 4 MiB of pageable uploads, and all streams share eight.
+  info.lane_depth = 128;
   info.pageable_upload_limit = 4096;
   return found;
 }

@@ -36,7 +36,7 @@ constexpr std::array<known_backend, 5> known_backends{{{"cuda", "ext_oneapi_cuda
 std::vector<std::string> split(std::string_view input, char separator) {
   std::vector<std::string> parts(1);
   for (const unsigned char letter : input) {
-    if (letter == separator) {
+    if (static_cast<char>(letter) == separator) {
       parts.emplace_back();
     } else if (std::isspace(letter) == 0) {
       parts.back() += static_cast<char>(std::tolower(letter));

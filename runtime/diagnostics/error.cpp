@@ -34,8 +34,8 @@ class error_category final : public std::error_category {
 }  // namespace
 
 const std::error_category& sycl_category() noexcept {
-  static const auto* const category = new error_category;
-  return *category;
+  [[clang::no_destroy]] static const error_category category;
+  return category;
 }
 
 struct exception::details {
