@@ -171,6 +171,9 @@ void sickle_device_t::describe_ptx() {
   m_options = "opencl";
   m_sub_group_sizes = {value<cl_uint>(CL_DEVICE_WARP_SIZE_NV)};
   info.abilities |= SICKLE_HAS_FP16 | SICKLE_HAS_FP64 | SICKLE_HAS_ATOMIC64;
+  // Its SVM is coarse-grained. But it maps a buffer into pinned memory, which the GPU sees at the same address.
+  reaches_mapped_buffers = (info.abilities & SICKLE_HAS_HOST_MEMORY) == 0;
+  info.abilities |= SICKLE_HAS_HOST_MEMORY | SICKLE_HAS_SHARED_MEMORY;
   info.max_group_count[1] = info.max_group_count[2] = UINT16_MAX;
   info.max_closure_size = std::min(info.max_closure_size, local_arguments::room_for_closure(4096));
 }
@@ -229,6 +232,7 @@ cl_context sickle_context_t::native() {
 
 sickle_context_t::~sickle_context_t() {
   clocks.clear();
+  transfer_modules.clear();
   if (placeholder_block) api().clSVMFree(m_native.get(), placeholder_block);
 }
 

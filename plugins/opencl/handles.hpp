@@ -37,6 +37,7 @@ struct sickle_device_t {
   sickle::plugin::memory_model memory{};
   cl_device_svm_capabilities svm = 0;
   bool runs_host_functions = false;
+  bool reaches_mapped_buffers = false;  ///< They then serve as host and shared memory, of which only kernels know.
   bool gives_faster_binaries = false;
   sickle_code_target target{sizeof(sickle_code_target), SICKLE_CODE_SPIRV, "", ""};
   sickle_device_info info{};
@@ -73,7 +74,7 @@ struct sickle_context_t {
   /// What the driver gave. It starts before the pointer that was handed out, if that is aligned more strictly.
   struct block {
     void* start;
-    uint64_t size;
+    sickle::plugin::owned_buffer mapped;  ///< Null unless the block is this buffer's mapping.
   };
 
   const std::vector<sickle_device> devices;
@@ -82,6 +83,9 @@ struct sickle_context_t {
   std::map<const void*, block> blocks;  ///< By the pointer that was handed out.
   uint64_t blocks_version = 1;
   void* placeholder_block = nullptr;  ///< A kernel's list of SVM buffers can be replaced, but not by an empty one.
+
+  std::mutex transfer_mutex;
+  std::map<sickle_device, std::unique_ptr<sickle_module_t>> transfer_modules;
 
   std::mutex clocks_mutex;
   std::map<sickle_device, sickle::plugin::clock_offset> clocks;
@@ -93,13 +97,13 @@ struct sickle_context_t {
 
 struct sickle_kernel_t {
   sickle::plugin::owned_kernel native;
+  sickle_kernel_info info;
   sickle::plugin::local_arguments local_arguments;
   uint64_t listed_blocks_version = 0;
   std::mutex mutex{};  ///< From the first argument until the launch is queued.
 };
 
 struct sickle_module_t {
-  sickle_context context = nullptr;
   sickle_device device = nullptr;
   sickle::plugin::owned_program program;
   bool was_compiled = false;
@@ -138,7 +142,30 @@ namespace sickle::plugin {
 void allow_indirect_access(cl_kernel kernel, sickle_device device);
 /// The rest of it, before each launch. The lock keeps the list true until the launch is queued.
 std::shared_lock<std::shared_mutex> list_blocks(sickle_kernel_t& kernel, sickle_context context);
-sickle_context_t::block block_around(sickle_context context, const void* address);
+bool is_in_mapped_buffer(sickle_context context, const void* address);
+
+// module.cpp
+std::unique_ptr<sickle_module_t> build_module(sickle_device device, owned_program program);
+
+// transfer_kernels.cpp
+/// A launch that copies or fills memory which the device can reach, where OpenCL has no command for it.
+struct transfer {
+  transfer(sickle_lane lane, const sickle_copy& copy);
+  transfer(sickle_lane lane, const sickle_fill& fill);
+  transfer(const transfer&) = delete;
+  transfer& operator=(const transfer&) = delete;
+  ~transfer() = default;
+
+  sickle_launch launch{};
+
+ private:
+  void prepare(sickle_lane lane, const std::string& symbol);
+
+  /// As the kernels declare it. The width counts elements, and pitches count bytes.
+  struct {
+    uint64_t to, from, width, rows, slices, to_pitch[2], from_pitch[2];
+  } m_job{};
+};
 
 // lane.cpp
 owned_queue make_queue(sickle_context context, sickle_device device, bool is_profiling);

@@ -82,46 +82,14 @@ cl_int enqueue_host_copy(sickle_copy copy, cl_command_queue queue, cl_event* eve
   return api().clEnqueueNativeKernel(queue, task, &copy, sizeof copy, 0, nullptr, nullptr, 0, nullptr, event);
 }
 
-/// OpenCL copies rectangles only where a side is a buffer, and two buffers must not share their storage.
-bool suits_buffers(sickle_context context, const sickle_copy& copy) {
-  if (copy.destination_kind == SICKLE_MEMORY_PAGEABLE || copy.source_kind == SICKLE_MEMORY_PAGEABLE)
-    return copy.destination_kind != copy.source_kind;
-  return block_around(context, copy.destination).start != block_around(context, copy.source).start;
+bool is_mapped(const sickle_device_t& device, sickle_memory_kind kind) {
+  return device.reaches_mapped_buffers && (kind == SICKLE_MEMORY_HOST || kind == SICKLE_MEMORY_SHARED);
 }
 
-/// A buffer over an SVM block, and where in it an address lies. Pageable memory has no buffer.
-struct buffer_view {
-  buffer_view(sickle_context context, const void* address, sickle_memory_kind kind) {
-    if (kind == SICKLE_MEMORY_PAGEABLE) return;
-    const auto [start, size] = block_around(context, address);
-    cl_int code = CL_SUCCESS;
-    buffer.reset(api().clCreateBuffer(context->native(), CL_MEM_USE_HOST_PTR, size, start, &code));
-    check(code, "make a buffer of SVM memory");
-    offset = uintptr_t(address) - uintptr_t(start);
-  }
-
-  owned_buffer buffer;
-  size_t offset = 0;
-};
-
-void copy_through_buffers(command& copying, sickle_context context, const sickle_copy& copy) {
-  const buffer_view to(context, copy.destination, copy.destination_kind), from(context, copy.source, copy.source_kind);
-  const size_t to_origin[3] = {to.offset}, from_origin[3] = {from.offset};
-  const uint64_t *to_pitch = copy.destination_pitch, *from_pitch = copy.source_pitch;
-  copying.add("a strided copy", [&](cl_command_queue queue, cl_event* event) {
-    if (!to.buffer) {
-      return api().clEnqueueReadBufferRect(queue, from.buffer.get(), CL_FALSE, from_origin, to_origin, copy.extent,
-                                           from_pitch[0], from_pitch[1], to_pitch[0], to_pitch[1], copy.destination, 0,
-                                           nullptr, event);
-    }
-    if (!from.buffer) {
-      return api().clEnqueueWriteBufferRect(queue, to.buffer.get(), CL_FALSE, to_origin, from_origin, copy.extent,
-                                            to_pitch[0], to_pitch[1], from_pitch[0], from_pitch[1], copy.source, 0,
-                                            nullptr, event);
-    }
-    return api().clEnqueueCopyBufferRect(queue, from.buffer.get(), to.buffer.get(), from_origin, to_origin, copy.extent,
-                                         from_pitch[0], from_pitch[1], to_pitch[0], to_pitch[1], 0, nullptr, event);
-  });
+/// OpenCL has no strided copy of SVM or USM, and would take a mapped buffer for pageable memory.
+bool needs_a_kernel(const sickle_device_t& device, const sickle_copy& copy) {
+  if (copy.destination_kind == SICKLE_MEMORY_PAGEABLE || copy.source_kind == SICKLE_MEMORY_PAGEABLE) return false;
+  return copy.extent[1] > 1 || is_mapped(device, copy.destination_kind) || is_mapped(device, copy.source_kind);
 }
 
 }  // namespace
@@ -183,13 +151,11 @@ void launch(sickle_lane lane, const sickle_launch& launch, sickle_mark mark) {
 
 void copy(sickle_lane lane, const sickle_copy& copy, sickle_mark mark) {
   const sickle_device_t& device = *lane->device;
+  if (copy.extent[1] > 1 && device.memory == memory_model::system && device.runs_host_functions)
+    return command(lane, mark).add("a strided copy", [&](auto... rest) { return enqueue_host_copy(copy, rest...); });
+  if (needs_a_kernel(device, copy)) return launch(lane, transfer(lane, copy).launch, mark);
+
   command copying(lane, mark);
-  if (copy.extent[1] > 1) {
-    if (device.memory == memory_model::system && device.runs_host_functions)
-      return copying.add("a strided copy", [&](auto... rest) { return enqueue_host_copy(copy, rest...); });
-    if (device.memory == memory_model::svm && suits_buffers(lane->context, copy))
-      return copy_through_buffers(copying, lane->context, copy);
-  }
   const auto copy_row = device.memory == memory_model::usm ? device.usm.clEnqueueMemcpyINTEL : api().clEnqueueSVMMemcpy;
   for_each_row(copy, 0, copied_bytes(copy), [&](void* destination, const void* source, uint64_t length) {
     copying.add("a copy", [&](cl_command_queue queue, cl_event* event) {
@@ -200,6 +166,8 @@ void copy(sickle_lane lane, const sickle_copy& copy, sickle_mark mark) {
 
 void fill(sickle_lane lane, const sickle_fill& fill, sickle_mark mark) {
   const sickle_device_t& device = *lane->device;
+  if (device.reaches_mapped_buffers && is_in_mapped_buffer(lane->context, fill.destination))
+    return launch(lane, transfer(lane, fill).launch, mark);
   const auto start = device.memory == memory_model::usm ? device.usm.clEnqueueMemFillINTEL : api().clEnqueueSVMMemFill;
   command(lane, mark).add("a fill", [&](cl_command_queue queue, cl_event* event) {
     return start(queue, fill.destination, &fill.value, fill.element_size, fill.count * fill.element_size, 0, nullptr,

@@ -32,6 +32,28 @@ void* allocate_svm(cl_context context, sickle_device device, sickle_memory_kind 
   return api().clSVMAlloc(context, flags, size, driver_alignment);
 }
 
+sickle_context_t::block map_new_buffer(sickle_context context, sickle_device device, uint64_t size) {
+  owned_buffer buffer(api().clCreateBuffer(context->native(), CL_MEM_ALLOC_HOST_PTR, size, nullptr, nullptr));
+  if (!buffer) return {};
+  void* const start = api().clEnqueueMapBuffer(make_queue(context, device, false).get(), buffer.get(), CL_TRUE,
+                                               CL_MAP_WRITE_INVALIDATE_REGION, 0, size, 0, nullptr, nullptr, nullptr);
+  return {start, std::move(buffer)};
+}
+
+void unmap(sickle_context context, const sickle_context_t::block& block) {
+  const owned_queue queue = make_queue(context, context->devices.front(), false);
+  cl_event done = nullptr;
+  check(api().clEnqueueUnmapMemObject(queue.get(), block.mapped.get(), block.start, 0, nullptr, &done), "free memory");
+  wait_for(owned_event(done).get());
+}
+
+sickle_context_t::block allocate_block(sickle_context context, sickle_device device, sickle_memory_kind kind,
+                                       uint64_t size) {
+  if (kind != SICKLE_MEMORY_DEVICE && device->reaches_mapped_buffers) return map_new_buffer(context, device, size);
+  const auto from_driver = device->memory == memory_model::usm ? allocate_usm : allocate_svm;
+  return {from_driver(context->native(), device, kind, size), nullptr};
+}
+
 }  // namespace
 
 void* allocate(sickle_context context, sickle_device device, sickle_memory_kind kind, uint64_t size,
@@ -41,14 +63,13 @@ void* allocate(sickle_context context, sickle_device device, sickle_memory_kind 
     return allocate_system_memory(size, alignment, device->info.global_memory_size);
 
   const uint64_t slack = std::max(alignment, driver_alignment) - driver_alignment;
-  const auto from_driver = device->memory == memory_model::usm ? allocate_usm : allocate_svm;
-  const bool may_fit = size <= device->info.max_allocation_size;
-  void* const start = may_fit ? from_driver(context->native(), device, kind, size + slack) : nullptr;
-  if (!start) fail(SICKLE_OUT_OF_MEMORY, "cannot allocate ", size, " bytes on ", device->info.name);
+  sickle_context_t::block made{};
+  if (size <= device->info.max_allocation_size) made = allocate_block(context, device, kind, size + slack);
+  if (!made.start) fail(SICKLE_OUT_OF_MEMORY, "cannot allocate ", size, " bytes on ", device->info.name);
 
-  void* const aligned = static_cast<std::byte*>(start) + (-uintptr_t(start) & (alignment - 1));
+  void* const aligned = static_cast<std::byte*>(made.start) + (-uintptr_t(made.start) & (alignment - 1));
   const std::lock_guard lock(context->blocks_mutex);
-  context->blocks.emplace(aligned, sickle_context_t::block{start, size + slack});
+  context->blocks.emplace(aligned, std::move(made));
   ++context->blocks_version;
   return aligned;
 }
@@ -62,8 +83,10 @@ void deallocate(sickle_context context, sickle_device /*device*/, sickle_memory_
   ++context->blocks_version;
   lock.unlock();
   if (!freed) fail(SICKLE_INVALID_ARGUMENT, pointer, " is not an allocation of this context");
-  if (any.memory == memory_model::svm) return api().clSVMFree(context->native(), freed.mapped().start);
-  check(any.usm.clMemFreeINTEL(context->native(), freed.mapped().start), "free memory");
+  const sickle_context_t::block& block = freed.mapped();
+  if (block.mapped) return unmap(context, block);
+  if (any.memory == memory_model::svm) return api().clSVMFree(context->native(), block.start);
+  check(any.usm.clMemFreeINTEL(context->native(), block.start), "free memory");
 }
 
 void allow_indirect_access(cl_kernel kernel, sickle_device device) {
@@ -83,7 +106,8 @@ std::shared_lock<std::shared_mutex> list_blocks(sickle_kernel_t& kernel, sickle_
 
   std::vector<void*> starts{context->placeholder_block};
   starts.reserve(1 + context->blocks.size());
-  for (const auto& [pointer, block] : context->blocks) starts.push_back(block.start);
+  for (const auto& [pointer, block] : context->blocks)
+    if (!block.mapped) starts.push_back(block.start);
   check(api().clSetKernelExecInfo(kernel.native.get(), CL_KERNEL_EXEC_INFO_SVM_PTRS, std::span(starts).size_bytes(),
                                   starts.data()),
         "let a kernel follow pointers");
@@ -91,11 +115,10 @@ std::shared_lock<std::shared_mutex> list_blocks(sickle_kernel_t& kernel, sickle_
   return lock;
 }
 
-sickle_context_t::block block_around(sickle_context context, const void* address) {
+bool is_in_mapped_buffer(sickle_context context, const void* address) {
   const std::shared_lock lock(context->blocks_mutex);
   const auto after = context->blocks.upper_bound(address);
-  if (after == context->blocks.begin()) fail(SICKLE_INVALID_ARGUMENT, address, " is not in memory of this context");
-  return std::prev(after)->second;
+  return after != context->blocks.begin() && std::prev(after)->second.mapped;
 }
 
 }  // namespace sickle::plugin

@@ -24,20 +24,23 @@ owned_program make_program(cl_context context, sickle_device device, sickle_code
 
 }  // namespace
 
+std::unique_ptr<sickle_module_t> build_module(sickle_device device, owned_program program) {
+  if (const cl_int outcome = api().clBuildProgram(program.get(), 1, &device->id, "", nullptr, nullptr)) {
+    check(outcome, "compile kernels for ", device->info.name, ", whose log says \"",
+          query_text(api().clGetProgramBuildInfo, program.get(), device->id, CL_PROGRAM_BUILD_LOG), '"');
+  }
+  auto module = std::make_unique<sickle_module_t>();
+  module->device = device;
+  module->program = std::move(program);
+  return module;
+}
+
 sickle_module module_load(sickle_context context, sickle_device device, sickle_code_format format,
                           std::span<const std::byte> code) {
   if (format != SICKLE_CODE_NATIVE && format != device->target.format)
     fail(SICKLE_UNSUPPORTED, device->info.name, " does not take code of format ", format);
-  auto module = std::make_unique<sickle_module_t>();
-  module->context = context;
-  module->device = device;
+  auto module = build_module(device, make_program(context->native(), device, format, code));
   module->was_compiled = format != SICKLE_CODE_NATIVE;
-  module->program = make_program(context->native(), device, format, code);
-  const cl_program program = module->program.get();
-  if (const cl_int outcome = api().clBuildProgram(program, 1, &device->id, "", nullptr, nullptr)) {
-    check(outcome, "compile kernels for ", device->info.name, ", whose log says \"",
-          query_text(api().clGetProgramBuildInfo, program, device->id, CL_PROGRAM_BUILD_LOG), '"');
-  }
   return module.release();
 }
 
@@ -62,7 +65,11 @@ std::span<const std::byte> module_binary(sickle_module module) {
 }
 
 sickle_kernel module_kernel(sickle_module module, const char* symbol, sickle_kernel_info& info) {
-  // A new one even if the symbol is known: the local memory that the driver reports includes the arguments set so far.
+  const std::lock_guard lock(module->mutex);
+  if (const auto known = module->kernels.find(symbol); known != module->kernels.end()) {
+    info = known->second.info;
+    return &known->second;
+  }
   cl_int code = CL_SUCCESS;
   owned_kernel kernel(api().clCreateKernel(module->program.get(), symbol, &code));
   check(code, "get the kernel ", symbol);
@@ -75,8 +82,7 @@ sickle_kernel module_kernel(sickle_module module, const char* symbol, sickle_ker
   info.max_group_size = size_of(CL_KERNEL_WORK_GROUP_SIZE);
   info.static_local_memory_size = size_of(CL_KERNEL_LOCAL_MEM_SIZE) + locals.overhead();
   info.private_memory_size = size_of(CL_KERNEL_PRIVATE_MEM_SIZE);
-  const std::lock_guard lock(module->mutex);
-  return &module->kernels.try_emplace(symbol, std::move(kernel), locals).first->second;
+  return &module->kernels.try_emplace(symbol, std::move(kernel), info, locals).first->second;
 }
 
 void module_destroy(sickle_module module) { delete module; }

@@ -64,7 +64,3 @@ else()
 endif()
 sickle_run_on(backends_test $<TARGET_FILE:backends_test> ${backends}
               ${SICKLE_LEVEL_ZERO_ENVIRONMENT} SYCL_OPENCL_MEMORY=usm "SYCL_PLUGIN_PATH=${spies}")
-
-# Never built: it puts the file that sycl++ compiles in the compilation database, for linters and editors.
-add_library(backends_test_source OBJECT EXCLUDE_FROM_ALL backends_test.cpp)
-target_link_libraries(backends_test_source PRIVATE sickle_headers)
