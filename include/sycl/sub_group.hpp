@@ -18,8 +18,8 @@ class sub_group {
 
   linear_id_type get_group_linear_id() const noexcept { return id_; }
   linear_id_type get_local_linear_id() const noexcept { return detail::__sickle_sub_group_lane(); }
-  linear_id_type get_group_linear_range() const noexcept { return detail::sub_group_count(); }
-  linear_id_type get_local_linear_range() const noexcept { return detail::sub_group_size(); }
+  linear_id_type get_group_linear_range() const noexcept { return detail::__sickle_sub_group_count(); }
+  linear_id_type get_local_linear_range() const noexcept { return detail::__sickle_sub_group_size(); }
 
   id_type get_group_id() const noexcept { return get_group_linear_id(); }
   id_type get_local_id() const noexcept { return get_local_linear_id(); }

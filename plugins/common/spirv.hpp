@@ -26,7 +26,7 @@ inline std::vector<uint32_t> usable_sub_group_sizes(std::vector<uint32_t> sizes)
 struct spirv_dialect {
   uint32_t minor_version;
   bool has_intel_sub_groups;
-  uint32_t forced_sub_group_size;  ///< 0 where a kernel cannot ask for one.
+  uint32_t forced_sub_group_size;  ///< 0 where a kernel cannot ask for one. 1 does without the driver's sub-groups.
   bool has_float_atomics;
   uint64_t abilities;  ///< SICKLE_HAS_*
 
@@ -34,7 +34,9 @@ struct spirv_dialect {
   std::string options() const {
     constexpr uint32_t newest_minor_version = 6;
     std::string list = "version=1." + std::to_string(std::min(minor_version, newest_minor_version));
-    list += has_intel_sub_groups ? ",sub-groups=intel" : ",sub-groups=khr";
+    list += forced_sub_group_size == 1 ? ",sub-groups=none"
+            : has_intel_sub_groups     ? ",sub-groups=intel"
+                                       : ",sub-groups=khr";
     if (forced_sub_group_size != 0) list += ",sub-group-size=" + std::to_string(forced_sub_group_size);
     if (has_float_atomics) list += ",float-atomics";
     if ((abilities & SICKLE_HAS_FP16) == 0) list += ",no-fp16";

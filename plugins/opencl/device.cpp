@@ -199,8 +199,10 @@ void sickle_device_t::describe_spirv() {
   const auto sizes = can_force_size ? query_list<size_t>(api().clGetDeviceInfo, id, CL_DEVICE_SUB_GROUP_SIZES_INTEL)
                                     : std::vector{value<size_t>(CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE)};
   m_sub_group_sizes = usable_sub_group_sizes({sizes.begin(), sizes.end()});
-  if (m_sub_group_sizes.empty() || !(has_intel_sub_groups || has_extension("cl_khr_subgroup_shuffle")))
-    return lack("sub-groups with shuffles (cl_intel_subgroups or cl_khr_subgroup_shuffle)");
+  // PoCL's sub-groups give wrong results when one is partial, or when only some of a work-group's call a function.
+  const bool has_sub_groups =
+      !m_sub_group_sizes.empty() && !is_pocl() && (has_intel_sub_groups || has_extension("cl_khr_subgroup_shuffle"));
+  if (!has_sub_groups) m_sub_group_sizes = {1};
 
   // From cl_ext_float_atomics, which headers before 2023 lack.
   constexpr cl_device_info float_atomics = 0x4231, double_atomics = 0x4232;
@@ -208,9 +210,10 @@ void sickle_device_t::describe_spirv() {
   const auto can_add = [&](cl_device_info type) { return (~value<cl_bitfield>(type) & global_and_local_add) == 0; };
   const bool has_float_atomics = has_extension("cl_ext_float_atomics") && can_add(float_atomics) &&
                                  (!(info.abilities & SICKLE_HAS_FP64) || can_add(double_atomics));
-  m_options = spirv_dialect{minor_version.value_or(0), has_intel_sub_groups, can_force_size ? m_sub_group_sizes[0] : 0,
-                            has_float_atomics, info.abilities}
-                  .options();
+  m_options =
+      spirv_dialect{minor_version.value_or(0), has_intel_sub_groups,
+                    can_force_size || !has_sub_groups ? m_sub_group_sizes[0] : 0, has_float_atomics, info.abilities}
+          .options();
   // PoCL keeps a cache of its own, and would compile every kernel of the module to give a binary.
   gives_faster_binaries = !is_pocl();
 }

@@ -146,6 +146,18 @@ TEST_F(driver, version_queries_and_c_files_pass_through) {
   EXPECT_EQ(sycl({"-x", "c", "-c", "plain.c"}), "");
 }
 
+TEST_F(driver, the_headers_can_be_precompiled) {
+  write("all.hpp", "#include <sycl/sycl.hpp>\n");
+  sycl({"-xc++-header", "all.hpp", "-o", "all.pch"});
+  write_source(
+      "app.cpp",
+      program(R"(q.parallel_for(sycl::nd_range<1>(1, 1), [=](sycl::nd_item<1> item) [[sycl::reqd_sub_group_size(8)]] {
+    p[0] = item.get_sub_group().get_max_local_range()[0] * sycl::ext::sickle::on_device();
+  });)"));
+  EXPECT_EQ(sycl({"-include-pch", "all.pch", "app.cpp"}), "");
+  EXPECT_EQ(output_of({"./a.out"}), "8");
+}
+
 TEST_F(driver, response_files_may_hold_our_flags) {
   write_app();
   write("flags", "-fsycl -fsycl-unnamed-lambda -fsycl-device-code-split=per_kernel --gcc-toolchain=\r\n@more\r\n");

@@ -162,6 +162,29 @@ TEST(host_ir, a_restrict_pointer_sees_what_another_work_item_wrote_before_a_barr
   EXPECT_THAT(seen, ElementsAre(42, 42));
 }
 
+TEST(host_ir, a_pointer_whose_origin_shows_is_in_one_space) {
+  std::array<int, 3> spaces{};
+  {
+    sycl::buffer buffer(spaces);
+    sycl::queue().submit([&](sycl::handler& group) {
+      sycl::accessor out(buffer, group);
+      sycl::local_accessor<int> local(1, group);
+      group.parallel_for(sycl::nd_range<1>(1, 1), [=](sycl::nd_item<1>) {
+        const auto spaces_of = [](const int* pointer) {
+          using sycl::detail::__sickle_may_point_to;
+          return __sickle_may_point_to(pointer, 0) + 2 * __sickle_may_point_to(pointer, 1) +
+                 4 * __sickle_may_point_to(pointer, 2);
+        };
+        const int own = out[0];
+        out[0] = spaces_of(&out[1]);
+        out[1] = spaces_of(&local[0]);
+        out[2] = spaces_of(&own);
+      });
+    });
+  }
+  EXPECT_THAT(spaces, ElementsAre(1, 2, 4));
+}
+
 TEST(host_ir, work_items_do_not_share_their_private_arrays) {
   std::vector<int> values(1000);
   std::iota(values.begin(), values.end(), 0);

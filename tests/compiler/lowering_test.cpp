@@ -27,7 +27,7 @@ const std::string everything = triad + R"(
       sycl::group_barrier(item.get_group());
       const float sum = sycl::reduce_over_group(item.get_group(), tile[63 - id], sycl::plus<>());
       sycl::atomic_ref<float, sycl::memory_order::acq_rel, sycl::memory_scope::system>(a[0]).fetch_add(sum);
-      assert(sum > 0);
+      assert(sum > 0 && sycl::detail::__sickle_may_point_to(((float**)p)[id], 1));
       p[id] = names[id % 2][1] + sycl::any_of_group(item.get_sub_group(), sum > a[id]);
       std::printf("%d\n", id);
     });
@@ -230,6 +230,7 @@ TEST_F(lowering, spirv_is_valid_and_asks_only_for_what_the_device_has) {
   EXPECT_THAT(
       spirv("version=1.4,sub-groups=khr"),
       AllOf(HasSubstr("OpGroupNonUniformShuffle"), Not(HasSubstr("OpExtension \"SPV_E")), Not(HasSubstr("INTEL"))));
+  EXPECT_THAT(spirv("sub-groups=none"), Not(ContainsRegex("Subgroup|OpGroup")));
   EXPECT_THAT(spirv("no-fp64"), AllOf(HasSubstr("sycl_triad_0"), Not(HasSubstr("sycl_mixed_1")),
                                       Not(HasSubstr("Float64")), Not(HasSubstr("OpTypePointer Generic"))));
 }

@@ -97,10 +97,16 @@ TEST(nd_range_kernel, ids_and_ranges_agree_with_the_launch) {
     KERNEL_CHECK(failed, group.leader() == (local == 0));
 
     const sycl::sub_group lanes = it.get_sub_group();
-    const std::size_t full = lanes.get_max_local_range()[0], first = lanes.get_group_linear_id() * full;
-    KERNEL_CHECK(failed, first + lanes.get_local_linear_id() == it.get_local_linear_id());
-    KERNEL_CHECK(failed, lanes.get_local_linear_range() == (30 - first < full ? 30 - first : full));
-    KERNEL_CHECK(failed, lanes.get_group_linear_range() == (30 + full - 1) / full);
+    // Which work-items share a sub-group is the device's choice, but they are consecutive and all are counted.
+    const std::size_t size = lanes.get_local_linear_range(), lane = lanes.get_local_linear_id();
+    const std::size_t first = sycl::group_broadcast(lanes, it.get_local_linear_id());
+    KERNEL_CHECK(failed, first + lane == it.get_local_linear_id());
+    KERNEL_CHECK(failed, lane < size && size <= lanes.get_max_local_range()[0]);
+    KERNEL_CHECK(failed, sycl::reduce_over_group(group, lane == 0 ? size : 0, sycl::plus<>()) == 30);
+    KERNEL_CHECK(failed, sycl::exclusive_scan_over_group(group, std::size_t{lane + 1 == size}, sycl::plus<>()) ==
+                             lanes.get_group_linear_id());
+    KERNEL_CHECK(failed, sycl::reduce_over_group(group, std::size_t{lane == 0}, sycl::plus<>()) ==
+                             lanes.get_group_linear_range());
 
     const sycl::khr::work_group<3> view = group;
     KERNEL_CHECK(failed, view.id() == group.get_group_id() && view.size() == 30 && view.range() == range{2, 3, 2});

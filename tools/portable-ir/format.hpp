@@ -53,6 +53,9 @@ enum class builtin {
   sub_group_max_size,
   sub_group_id,
   sub_group_lane,
+  sub_group_size,
+  sub_group_count,
+  may_point_to,
   local_memory,
   group_scratch,
   group_barrier,
@@ -70,7 +73,7 @@ std::optional<builtin> builtin_of(const llvm::Function& function);
 std::optional<builtin> builtin_called_by(const llvm::Instruction& instruction);
 bool calls_builtin(const llvm::Function& function, llvm::function_ref<bool(builtin)> wanted);
 
-/// Its value is fixed for the life of a work-item.
+/// For the same arguments, its value is fixed for the life of a work-item.
 constexpr bool is_query(builtin kind) {
   return kind <= builtin::runs_in_chunks || (kind >= builtin::local_id && kind <= builtin::group_scratch);
 }

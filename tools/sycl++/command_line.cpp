@@ -110,6 +110,17 @@ command_line::command_line(const std::vector<std::string>& given) {
   std::filesystem::path output;
   bool keeps_temporaries_by_output = false;
 
+  std::string_view language = "none";
+  const auto note_language = [&](std::string_view name) {
+    language = name;
+    has_other_language = name.find("c++") == std::string::npos && name != "none";
+  };
+  const auto is_header = [&](std::string_view file) {
+    return language == "none"
+               ? file.ends_with(".h") || file.ends_with(".hpp") || file.ends_with(".hh") || file.ends_with(".hxx")
+               : language.ends_with("-header");
+  };
+
   for (size_t i = 0; i < arguments.size(); ++i) {
     std::string_view flag = arguments[i];
     const auto value = [&]() -> const std::string& {
@@ -139,13 +150,14 @@ command_line::command_line(const std::vector<std::string>& given) {
     } else if (is_among(flags_with_values, flag)) {
       for_clang.insert(for_clang.end(), {std::string(flag), value()});
       if (flag == "-o") output = arguments[i];
-      if (flag == "-x") has_other_language = arguments[i].find("c++") == std::string::npos && arguments[i] != "none";
+      if (flag == "-x") note_language(arguments[i]);
     } else {
       for_clang.push_back(arguments[i]);
-      has_input |= flag == "-" || !flag.starts_with('-') || flag.starts_with("-l") || flag.starts_with("-Wl,");
+      has_input |= ((flag == "-" || !flag.starts_with('-')) && !is_header(flag)) || flag.starts_with("-l") ||
+                   flag.starts_with("-Wl,");
       has_language_standard |= flag.starts_with("-std=") || flag.starts_with("--std");
       has_contraction_rule |= flag.starts_with("-ffp-contract=") || flag.starts_with("-ffp-model=");
-      has_other_language |= flag == "-xc";
+      if (consume(flag, "-x")) note_language(flag);
     }
   }
   if (keeps_temporaries_by_output) temporaries_folder = output.parent_path();

@@ -14,7 +14,7 @@ struct command_line {
   std::optional<std::string> temporaries_folder;
   bool is_sycl = true;
   bool links_runtime = true;
-  bool has_input = false;
+  bool has_input = false;  ///< That may end up in a link.
   bool has_language_standard = false;
   bool has_contraction_rule = false;
   bool has_other_language = false;

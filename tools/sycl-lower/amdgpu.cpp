@@ -57,6 +57,11 @@ class hip_kernel final : public builtin_lowering {
     return wave_size_ == 32 ? lane : builder.CreateIntrinsic(Intrinsic::amdgcn_mbcnt_hi, {every_lane, lane});
   }
 
+  Value* points_to(Value* pointer, memory_space space) override {
+    return builder.CreateIntrinsic(
+        space == memory_space::local ? Intrinsic::amdgcn_is_shared : Intrinsic::amdgcn_is_private, {pointer});
+  }
+
   Value* group_memory(builtin kind) override { return group_memory_variable(*kernel.getParent(), kind); }
 
   /// The instructions themselves order no memory.

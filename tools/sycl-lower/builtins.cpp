@@ -1,6 +1,7 @@
 // The part of lowering built-ins that is the same on every target.
 #include "builtins.hpp"
 
+#include "derived_builtins.hpp"
 #include "logarithm.hpp"
 
 #include <llvm/Transforms/Utils/Local.h>
@@ -54,6 +55,14 @@ Value* builtin_lowering::lower(builtin kind, CallInst& call) {
     case builtin::sub_group_max_size: return sub_group_max_size();
     case builtin::sub_group_id: return sub_group_id();
     case builtin::sub_group_lane: return sub_group_lane();
+    case builtin::sub_group_size:
+    case builtin::sub_group_count: return sub_group_shape(kind);
+    case builtin::may_point_to: {
+      Value* space = builder.getInt32(int(memory_space::global));
+      for (const memory_space other : {memory_space::local, memory_space::private_memory})
+        space = builder.CreateSelect(points_to(call.getArgOperand(0), other), builder.getInt32(int(other)), space);
+      return builder.CreateICmpEQ(space, call.getArgOperand(1));
+    }
     case builtin::local_memory:
     case builtin::group_scratch: return builder.CreateAddrSpaceCast(group_memory(kind), call.getType());
     case builtin::group_barrier: barrier(memory_scope::work_group); return nullptr;
@@ -156,7 +165,9 @@ SyncScope::ID builtin_lowering::scope_id(memory_scope scope) const {
 }
 
 void specialize(Module& module, processor kind) {
-  if (kind == processor::gpu) {
+  fold_pointer_tests(module, kind != processor::gpu);
+  if (kind != processor::any) derive_sub_group_shape(module);
+  if (kind != processor::cpu) {
     for (CallInst* call : calls_of(module.getFunction("__sickle_math_fma_f16")))
       call->setCalledFunction(Intrinsic::getOrInsertDeclaration(&module, Intrinsic::fma, call->getType()));
   }

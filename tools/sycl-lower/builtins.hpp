@@ -9,6 +9,7 @@ namespace sickle {
 
 /// Numbered as in <sycl/detail/builtins.hpp>.
 enum class memory_scope { work_item, sub_group, work_group, device, system };
+enum class memory_space { global, local, private_memory };
 
 /// One for each kernel. Its functions add code where `builder` stands.
 class builtin_lowering {
@@ -25,6 +26,10 @@ class builtin_lowering {
   virtual llvm::Value* sub_group_max_size() = 0;
   virtual llvm::Value* sub_group_id();
   virtual llvm::Value* sub_group_lane();
+  /// sub_group_size or sub_group_count. specialize() leaves them only for processor::any.
+  virtual llvm::Value* sub_group_shape(builtin /*kind*/) { return nullptr; }
+  /// The space is not global. specialize() leaves such tests only for processor::gpu.
+  virtual llvm::Value* points_to(llvm::Value* /*pointer*/, memory_space /*space*/) { return nullptr; }
   /// local_memory or group_scratch, in any address space.
   virtual llvm::Value* group_memory(builtin kind) = 0;
   virtual void barrier(memory_scope scope) = 0;
@@ -49,7 +54,8 @@ class builtin_lowering {
   llvm::Value* lower_atomic(builtin kind, llvm::CallInst& call);
 };
 
-enum class processor { cpu, gpu };
+/// `any` is for code that a driver compiles further, for a chip that we do not know.
+enum class processor { cpu, gpu, any };
 
 /// The first step on every target: lowers what needs no knowledge of the kernel, and drops the code that this rules
 /// out.

@@ -62,6 +62,11 @@ class cuda_kernel final : public builtin_lowering {
   Value* sub_group_max_size() override { return builder.getInt32(warp_size); }
   Value* sub_group_lane() override { return special_register("laneid"); }
 
+  Value* points_to(Value* pointer, memory_space space) override {
+    return builder.CreateIntrinsic(
+        space == memory_space::local ? Intrinsic::nvvm_isspacep_shared : Intrinsic::nvvm_isspacep_local, {pointer});
+  }
+
   Value* group_memory(builtin kind) override {
     if (kernel.arg_size() > 1) return kernel.getArg(kind == builtin::local_memory ? 1 : 2);
     return group_memory_variable(*kernel.getParent(), kind);

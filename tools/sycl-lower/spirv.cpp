@@ -1,5 +1,6 @@
 // Lowers to SPIR-V, for OpenCL and Level Zero. LLVM's back end knows built-in functions by their OpenCL C names.
 #include "builtins.hpp"
+#include "derived_builtins.hpp"
 #include "device_math.hpp"
 #include "rewriting.hpp"
 #include "spirv_legalization.hpp"
@@ -16,6 +17,7 @@ namespace sickle {
 namespace {
 
 struct device_abilities {
+  bool has_sub_groups;
   bool has_intel_sub_groups;
   unsigned sub_group_size;  ///< 0 leaves it to the driver.
 };
@@ -50,8 +52,13 @@ class opencl_kernel final : public builtin_lowering {
     const unsigned size = use_sub_groups();
     return size != 0 ? builder.getInt32(size) : sub_group_query("get_max_sub_group_size");
   }
-  Value* sub_group_id() override { return sub_group_query("get_sub_group_id"); }
+  Value* sub_group_id() override { return device_.has_sub_groups ? sub_group_query("get_sub_group_id") : linear_id(); }
   Value* sub_group_lane() override { return sub_group_query("get_sub_group_local_id"); }
+
+  /// Intel's CPU driver starts a new sub-group with each row of a work-group.
+  Value* sub_group_shape(builtin kind) override {
+    return sub_group_query(kind == builtin::sub_group_size ? "get_sub_group_size" : "get_num_sub_groups");
+  }
 
   Value* group_memory(builtin kind) override { return kernel.getArg(kind == builtin::local_memory ? 1 : 2); }
 
@@ -144,8 +151,8 @@ std::string without_needless_extension(std::string code) {
 std::string lower_to_spirv(Module& module, const request& request) {
   const StringRef version = request.choice("version", {"1.2", "1.0", "1.1", "1.3", "1.4", "1.5", "1.6"});
   const StringRef size = request.choice("sub-group-size", {"0", "1", "2", "4", "8", "16", "32", "64"});
-  const device_abilities device{request.choice("sub-groups", {"intel", "khr"}) == "intel",
-                                unsigned(std::stoul(size.str()))};
+  const StringRef sub_groups = request.choice("sub-groups", {"intel", "khr", "none"});
+  const device_abilities device{sub_groups != "none", sub_groups == "intel", unsigned(std::stoul(size.str()))};
   const std::string extensions =
       "-spirv-ext=+SPV_INTEL_subgroups,+SPV_EXT_shader_atomic_float_add,+" + needless_extension.str();
   // Those two passes tune for a chip that they do not know, and bring back integers of odd widths.
@@ -155,7 +162,8 @@ std::string lower_to_spirv(Module& module, const request& request) {
   const machine target(module, "spirv64v" + version.str() + "-unknown-unknown", "");
 
   drop_unsupported_kernels(module, request);
-  specialize(module, processor::gpu);
+  specialize(module, processor::any);
+  if (!device.has_sub_groups) make_sub_groups_single(module);
   print_failed_assertions(module);
   map_math(module, target, opencl_symbol);
   inline_everything(module, target);

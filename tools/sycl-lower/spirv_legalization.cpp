@@ -127,6 +127,17 @@ void expand_intrinsics(Function& kernel) {
   }
 }
 
+/// Intel's CPU driver packs the work-items' copies of variables end to end, and then loads them as aligned vectors.
+void pad_variables(Function& kernel) {
+  constexpr uint64_t unit = 8;
+  for (AllocaInst* variable : instructions_of<AllocaInst>(kernel)) {
+    const uint64_t size = kernel.getDataLayout().getTypeAllocSize(variable->getAllocatedType());
+    if (!variable->getAllocatedType()->isArrayTy() || size % unit == 0) continue;
+    variable->setAllocatedType(storage_type(kernel.getContext(), alignTo(size, unit), unit));
+    variable->setAlignment(std::max(variable->getAlign(), Align(unit)));
+  }
+}
+
 Type* generic_type(Type* type) {
   if (type->isPointerTy() && type->getPointerAddressSpace() == private_space)
     return PointerType::get(type->getContext(), generic_space);
@@ -292,7 +303,10 @@ void legalize_for_spirv(Module& module, const machine& target, const request& re
     const bool is_text = type->isArrayTy() && type->getArrayElementType()->isIntegerTy(8);
     return has_odd_integer(type) || !(type->isIntegerTy() || type->isFloatingPointTy() || is_text);
   });
-  for (Function* kernel : kernels_of(module)) make_pointers_generic(*kernel);
+  for (Function* kernel : kernels_of(module)) {
+    pad_variables(*kernel);
+    make_pointers_generic(*kernel);
+  }
   target.infer_address_spaces(generic_space);
   for (Function* kernel : kernels_of(module)) map_atomics(*kernel, request.options.contains("float-atomics"));
   target.optimize("function(early-cse,dce),globaldce");

@@ -31,6 +31,7 @@ auto suspend_work_item(Function sickle_host_group::* call, Arguments... argument
 // sycl::memory_order and sycl::memory_scope are. A value that is not constant after inlining counts as the strongest.
 enum builtin_order : int { order_relaxed, order_acquire, order_release, order_acq_rel, order_seq_cst };
 enum builtin_scope : int { scope_work_item, scope_sub_group, scope_work_group, scope_device, scope_system };
+enum builtin_space : int { space_global, space_local, space_private };
 /// Always constant after inlining. Floating-point types take add, min and max.
 enum builtin_operation : int {
   atomic_op_exchange,
@@ -93,10 +94,21 @@ inline uint32_t __sickle_local_size(int axis) { return current_work_item->group-
 inline uint64_t __sickle_group_id(int axis) { return current_work_item->group->group_id[axis]; }
 inline uint64_t __sickle_group_count(int axis) { return current_work_item->group->group_count[axis]; }
 
-/// The size of a full sub-group. The last one of a work-group may be smaller.
+/// The size of a full sub-group. Sub-groups hold consecutive linear ids, and any of them may be smaller.
 inline uint32_t __sickle_sub_group_max_size() { return current_work_item->group->sub_group_size; }
 inline uint32_t __sickle_sub_group_id() { return current_work_item->linear_id / __sickle_sub_group_max_size(); }
 inline uint32_t __sickle_sub_group_lane() { return current_work_item->linear_id % __sickle_sub_group_max_size(); }
+inline uint32_t __sickle_sub_group_count() {
+  return (current_work_item->group->item_count - 1) / __sickle_sub_group_max_size() + 1;
+}
+inline uint32_t __sickle_sub_group_size() {
+  const uint32_t full = __sickle_sub_group_max_size();
+  const uint32_t left = current_work_item->group->item_count - __sickle_sub_group_id() * full;
+  return left < full ? left : full;
+}
+
+/// False only if the pointer is known to point elsewhere. GPUs always know; other targets do where its origin shows.
+inline bool __sickle_may_point_to(const void* /*pointer*/, int /*builtin_space*/) { return true; }
 
 /// The launch's local memory, aligned to 128 bytes.
 inline void* __sickle_local_memory() { return current_work_item->group->local_memory; }

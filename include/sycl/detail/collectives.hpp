@@ -60,7 +60,7 @@ T shuffle(T value, std::uint32_t source_lane) {
 /// In both of these, values combine in the order of their work-items.
 struct sub_group_collectives {
   static std::uint32_t rank() { return __sickle_sub_group_lane(); }
-  static std::uint32_t size() { return sub_group_size(); }
+  static std::uint32_t size() { return __sickle_sub_group_size(); }
   static void barrier() { __sickle_sub_group_barrier(); }
   static bool any(bool vote) { return __sickle_ballot(vote) != 0; }
 
@@ -146,9 +146,9 @@ struct work_group_collectives {
   static T reduce(const T& value, const Combine& combine) {
     T total = lanes::reduce_to_leader(value, combine);
     if constexpr (sizeof(T) <= result_size) {
-      // Usually the first sub-group has a lane for each sub-group's total.
-      const std::uint32_t own = __sickle_sub_group_id(), lane = lanes::rank(), count = sub_group_count();
-      if (count <= smaller(capacity<T>, __sickle_sub_group_max_size())) {
+      // Usually the first sub-group, which is no smaller than the average, has a lane for each sub-group's total.
+      const std::uint32_t own = __sickle_sub_group_id(), lane = lanes::rank(), count = __sickle_sub_group_count();
+      if (count <= capacity<T> && count * count <= size()) {
         T* const slots = static_cast<T*>(__sickle_group_scratch());
         void* const result = static_cast<char*>(__sickle_group_scratch()) + offers_size;
         if (lane == 0) ::new (static_cast<void*>(slots + own)) T(total);
@@ -201,7 +201,7 @@ struct work_group_collectives {
   /// One lane of each sub-group offers a value. Every work-item calls visit(sub-group, value), in order.
   template <typename T, typename Visit>
   static void gather(const T value, bool offers, const Visit& visit) {
-    const std::uint32_t own = __sickle_sub_group_id(), count = sub_group_count();
+    const std::uint32_t own = __sickle_sub_group_id(), count = __sickle_sub_group_count();
     if constexpr (capacity<T> == 0) {
       for (std::uint32_t index = 0; index < count; ++index) {
         const T part = broadcast_from(value, offers && own == index);

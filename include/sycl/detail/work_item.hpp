@@ -54,10 +54,4 @@ constexpr T smaller(T a, T b) {
   return b < a ? b : a;
 }
 
-inline std::uint32_t sub_group_count() { return (local_linear_size() - 1) / __sickle_sub_group_max_size() + 1; }
-inline std::uint32_t sub_group_size() {
-  const std::uint32_t full = __sickle_sub_group_max_size();
-  return smaller(full, local_linear_size() - __sickle_sub_group_id() * full);
-}
-
 }  // namespace sycl::detail

@@ -1,0 +1,86 @@
+// Rewrites the built-ins that need nothing of their own from a target.
+#include "derived_builtins.hpp"
+
+#include "builtins.hpp"
+
+#include <portable-ir/math.hpp>
+
+#include <llvm/Analysis/ValueTracking.h>
+
+using namespace llvm;
+
+namespace sickle {
+namespace {
+
+Value* ask(IRBuilder<>& builder, StringRef name, ArrayRef<Value*> arguments = {}) {
+  CallInst* call = call_function(builder, builtin_prefix + name, builder.getInt32Ty(), arguments);
+  mark_pure(*call->getCalledFunction());
+  return call;
+}
+
+Value* group_size(IRBuilder<>& builder) {
+  Value* size = builder.getInt32(1);
+  for (const unsigned axis : {0, 1, 2})
+    size = builder.CreateNUWMul(ask(builder, "local_size", builder.getInt32(axis)), size);
+  return size;
+}
+
+std::optional<memory_space> space_of(const Value* object) {
+  if (isa<AllocaInst>(object)) return memory_space::private_memory;
+  if (isa<GlobalVariable>(object)) return memory_space::global;
+  // The only parameter of a kernel is the closure, and the host can point only at global memory.
+  if (const auto* load = dyn_cast<LoadInst>(object);
+      load && isa<Argument>(getUnderlyingObject(load->getPointerOperand(), 0)))
+    return memory_space::global;
+  if (const auto* call = dyn_cast<CallInst>(object); call && builtin_called_by(*call)) return memory_space::local;
+  return std::nullopt;
+}
+
+}  // namespace
+
+void derive_sub_group_shape(Module& module) {
+  for (CallInst* call : calls_of(module.getFunction("__sickle_sub_group_count"))) {
+    IRBuilder<> builder(call);
+    Value* last = builder.CreateSub(group_size(builder), builder.getInt32(1));
+    replace_and_erase(
+        *call, builder.CreateNUWAdd(builder.CreateUDiv(last, ask(builder, "sub_group_max_size")), builder.getInt32(1)));
+  }
+  for (CallInst* call : calls_of(module.getFunction("__sickle_sub_group_size"))) {
+    IRBuilder<> builder(call);
+    Value* full = ask(builder, "sub_group_max_size");
+    Value* before = builder.CreateNUWMul(ask(builder, "sub_group_id"), full);
+    replace_and_erase(
+        *call, builder.CreateBinaryIntrinsic(Intrinsic::umin, full, builder.CreateSub(group_size(builder), before)));
+  }
+}
+
+void make_sub_groups_single(Module& module) {
+  derive_sub_group_shape(module);
+  for (Function* kernel : kernels_of(module)) {
+    for (CallInst* call : instructions_of<CallInst>(*kernel)) {
+      IRBuilder<> builder(call);
+      const auto kind = builtin_called_by(*call);
+      if (kind == builtin::sub_group_max_size) replace_and_erase(*call, builder.getInt32(1));
+      if (kind == builtin::sub_group_lane) replace_and_erase(*call, builder.getInt32(0));
+      if (kind == builtin::sub_group_barrier) call->eraseFromParent();
+      if (kind == builtin::shuffle) replace_and_erase(*call, call->getArgOperand(0));
+      if (kind == builtin::ballot)
+        replace_and_erase(*call, builder.CreateZExt(builder.CreateIsNotNull(call->getArgOperand(0)), call->getType()));
+    }
+  }
+}
+
+void fold_pointer_tests(Module& module, bool must_answer) {
+  for (CallInst* call : calls_of(module.getFunction("__sickle_may_point_to"))) {
+    SmallVector<const Value*> objects;
+    getUnderlyingObjects(call->getArgOperand(0), objects, nullptr, 0);
+    const auto spaces = map_to_vector(objects, space_of);
+    IRBuilder<> builder(call);
+    if (const auto space = !spaces.empty() && all_equal(spaces) ? spaces[0] : std::nullopt)
+      replace_and_erase(*call, builder.CreateICmpEQ(call->getArgOperand(1), builder.getInt32(int(*space))));
+    else if (must_answer)
+      replace_and_erase(*call, builder.getTrue());
+  }
+}
+
+}  // namespace sickle
