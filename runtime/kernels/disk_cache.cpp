@@ -37,7 +37,7 @@ fs::path configured_folder() {
 const fs::path& cache_folder() {
   static const auto* const usable = new fs::path{[]() -> fs::path {
     std::error_code error;
-    const fs::path folder = fs::absolute(configured_folder(), error);
+    fs::path folder = fs::absolute(configured_folder(), error);
     if (error) return {};
     fs::create_directories(folder.parent_path(), error);
     mkdir(folder.c_str(), S_IRWXU);

@@ -121,10 +121,9 @@ hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned x, unsigned y,
     return hipErrorInvalidValue;
   }
   if (uint64_t{x} * width > UINT32_MAX) return hipErrorInvalidConfiguration;
-  void* buffer[] = {CU_LAUNCH_PARAM_BUFFER_POINTER, extra[1], CU_LAUNCH_PARAM_BUFFER_SIZE, extra[3],
-                    CU_LAUNCH_PARAM_END};
-  return forward(cuLaunchKernel, function, x, y, z, width, height, depth, local_memory_size, stream, parameters,
-                 buffer);
+  // As the one parameter, not as CUDA's buffer, in which an over-aligned parameter does not start at offset 0.
+  return forward(cuLaunchKernel, function, x, y, z, width, height, depth, local_memory_size, stream, &extra[1],
+                 nullptr);
 }
 
 hipError_t hipStreamCreateWithFlags(hipStream_t* stream, unsigned flags) {
