@@ -274,6 +274,24 @@ typedef struct sickle_native_extension {
   sickle_status (*lane)(sickle_lane lane, uintptr_t* native);
 } sickle_native_extension;
 
+#define SICKLE_EXTENSION_NATIVE_EXCHANGE "native_exchange"
+/* More of the vendor's handles, in both directions. Any function may be null. What is adopted stays the program's:
+ * the plugin shares it where the vendor counts references, and else borrows it. */
+typedef struct sickle_native_exchange_extension {
+  size_t size;
+  sickle_status (*platform)(sickle_device device, uintptr_t* native);
+  /* The event of the mark's one recording. Without a recording, 0 or an event that is complete. The mark may then be
+   * destroyed before it is done. */
+  sickle_status (*mark)(sickle_mark mark, uintptr_t* native);
+  /* Gives the context's devices too, in an array that it owns. */
+  sickle_status (*adopt_context)(uintptr_t native, sickle_context* context, const sickle_device** devices,
+                                 uint32_t* count);
+  /* SICKLE_INVALID_ARGUMENT if the native queue is known to be another device's or context's. */
+  sickle_status (*adopt_lane)(sickle_context context, sickle_device device, uintptr_t native, sickle_lane* lane);
+  /* The mark is only waited for, and destroyed. */
+  sickle_status (*adopt_mark)(sickle_context context, sickle_device device, uintptr_t native, sickle_mark* mark);
+} sickle_native_exchange_extension;
+
 #ifdef __cplusplus
 }
 #endif

@@ -145,6 +145,7 @@ class SICKLE_API queue : public detail::handle<queue, std::shared_ptr<detail::qu
  private:
   friend detail::state_access;
   friend property_queries;
+  queue(detail::state_access, const std::shared_ptr<detail::queue_handle>& state) : handle(state) {}
 
   template <typename Function>
   event submit_after(detail::event_span after, Function&& function) const {
@@ -155,6 +156,16 @@ class SICKLE_API queue : public detail::handle<queue, std::shared_ptr<detail::qu
   event submit_erased(detail::event_span after, void (*call)(void*, handler&), void* function) const;
   const property_list& properties() const;
 };
+
+namespace detail {
+SICKLE_API queue adopt_queue(backend which, std::uintptr_t native, const context& owner, const async_handler& handler);
+}
+
+template <backend Backend>
+queue make_queue(const backend_input_t<Backend, queue>& native, const context& owner,
+                 const async_handler& handler = {}) {
+  return detail::adopt_queue(Backend, (std::uintptr_t)native, owner, handler);
+}
 
 template <>
 struct is_property_of<property::queue::in_order, queue> : std::true_type {};

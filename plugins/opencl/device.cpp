@@ -227,9 +227,9 @@ cl_context sickle_context_t::native() {
     cl_int code = CL_SUCCESS;
     m_native.reset(api().clCreateContext(properties, ids.size(), ids.data(), nullptr, nullptr, &code));
     check(code, "start ", devices[0]->info.name);
-    if (devices[0]->memory == memory_model::svm)
-      placeholder_block = api().clSVMAlloc(m_native.get(), CL_MEM_READ_WRITE, 1, 0);
   }
+  if (devices[0]->memory == memory_model::svm && !placeholder_block)
+    placeholder_block = api().clSVMAlloc(m_native.get(), CL_MEM_READ_WRITE, 1, 0);
   return m_native.get();
 }
 

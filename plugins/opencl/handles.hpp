@@ -63,7 +63,8 @@ struct sickle_device_t {
 };
 
 struct sickle_context_t {
-  explicit sickle_context_t(std::span<const sickle_device> devices) : devices(devices.begin(), devices.end()) {}
+  explicit sickle_context_t(std::span<const sickle_device> devices, sickle::plugin::owned_context adopted = {})
+      : devices(devices.begin(), devices.end()), m_native(std::move(adopted)) {}
   sickle_context_t(const sickle_context_t&) = delete;
   sickle_context_t& operator=(const sickle_context_t&) = delete;
   ~sickle_context_t();

@@ -39,7 +39,7 @@ void enqueue_wait(sickle_lane_t& lane, cl_event awaited) {
 
 /// Profiling cannot be turned on later, so the lane goes on in a new queue.
 void start_profiling(sickle_lane_t& lane) {
-  if (lane.is_profiling) return;
+  if (lane.is_profiling || lane.is_given_out) return;
   owned_queue queue = make_queue(lane.context, lane.device, true);
   const owned_event earlier = end_of(lane);
   lane.queue.swap(queue);

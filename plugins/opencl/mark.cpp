@@ -50,6 +50,7 @@ void wait_idly(cl_event event) {
 }
 
 bool has_later_commands(const sickle_mark_t& mark) {
+  if (!mark.lane) return true;  // An adopted event may well have some.
   const std::lock_guard lock(mark.lane->mutex);
   return mark.lane->last != mark.end;
 }

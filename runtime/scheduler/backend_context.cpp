@@ -8,12 +8,22 @@ namespace {
 struct context_table {
   std::mutex mutex;
   std::map<std::vector<const device_state*>, backend_context*> by_devices;
+  std::vector<backend_context*> all;
 
   static context_table& get() {
     static auto* const instance = new context_table;
     return *instance;
   }
 };
+
+sickle_context make_native_context(const std::vector<const device_state*>& devices) {
+  std::vector<sickle_device> handles(devices.size());
+  std::ranges::transform(devices, handles.begin(), &device_state::handle);
+  const plugin& backend = devices.front()->backend();
+  sickle_context context = nullptr;
+  backend.check(backend->context_create(handles.data(), handles.size(), &context), "make a context");
+  return context;
+}
 
 }  // namespace
 
@@ -24,26 +34,33 @@ backend_context& backend_context::of(std::vector<const device_state*> devices) {
   context_table& table = context_table::get();
   const std::scoped_lock lock{table.mutex};
   auto found = table.by_devices.find(devices);
-  if (found == table.by_devices.end()) found = table.by_devices.emplace(devices, new backend_context{devices}).first;
+  if (found == table.by_devices.end()) {
+    table.all.push_back(new backend_context{make_native_context(devices), devices});
+    found = table.by_devices.emplace(devices, table.all.back()).first;
+  }
   return *found->second;
+}
+
+backend_context& backend_context::adopt(sickle_context native, const std::vector<const device_state*>& devices) {
+  context_table& table = context_table::get();
+  const std::scoped_lock lock{table.mutex};
+  return *table.all.emplace_back(new backend_context{native, devices});
 }
 
 std::vector<backend_context*> backend_context::all() {
   context_table& table = context_table::get();
   const std::scoped_lock lock{table.mutex};
-  std::vector<backend_context*> contexts;
-  contexts.reserve(table.by_devices.size());
-  for (const auto& [devices, context] : table.by_devices) contexts.push_back(context);
-  return contexts;
+  return table.all;
 }
 
-backend_context::backend_context(const std::vector<const device_state*>& devices) {
-  std::vector<sickle_device> handles(devices.size());
-  std::ranges::transform(devices, handles.begin(), &device_state::handle);
-  const plugin& backend = devices.front()->backend();
-  sickle_context context = nullptr;
-  backend.check(backend->context_create(handles.data(), handles.size(), &context), "make a context");
-  for (const device_state* device : devices) executors_.emplace_back(*this, context, *device);
+backend_context::backend_context(sickle_context native, const std::vector<const device_state*>& devices) {
+  for (const device_state* device : devices) executors_.emplace_back(*this, native, *device);
+}
+
+std::vector<const device_state*> backend_context::devices() const {
+  std::vector<const device_state*> states(executors_.size());
+  std::ranges::transform(executors_, states.begin(), [](const executor& each) { return &each.device(); });
+  return states;
 }
 
 executor& backend_context::executor_for(const device_state& device) {

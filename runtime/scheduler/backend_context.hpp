@@ -15,8 +15,11 @@ class backend_context {
  public:
   /// A sub-device stands for the device that it is a part of.
   static backend_context& of(std::vector<const device_state*> devices);
+  /// One over the program's native context, which no other shares.
+  static backend_context& adopt(sickle_context native, const std::vector<const device_state*>& devices);
   static std::vector<backend_context*> all();
 
+  std::vector<const device_state*> devices() const;
   executor& executor_for(const device_state& device);
 
   void add(queue_state& queue);
@@ -28,7 +31,7 @@ class backend_context {
   std::uint64_t finish_lanes();
 
  private:
-  explicit backend_context(const std::vector<const device_state*>& devices);
+  backend_context(sickle_context native, const std::vector<const device_state*>& devices);
   std::vector<lane*> all_lanes();
 
   std::deque<executor> executors_;

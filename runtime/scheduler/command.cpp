@@ -71,6 +71,8 @@ std::pair<std::uint64_t, std::uint64_t> command_times::span() const {
   return {start + early, end + early};
 }
 
+native_mark::~native_mark() { device.backend()->mark_destroy(native); }
+
 command_ref command::make(executor* device, queue_ref queue) { return {new command{device, std::move(queue)}, false}; }
 
 bool command::is_known_complete() const {

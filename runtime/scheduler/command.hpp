@@ -53,6 +53,17 @@ struct command_times {
   boost::container::small_vector<sickle_mark, 1> marks;
 };
 
+/// The mark whose native event the program knows.
+struct native_mark {
+  native_mark(const executor& device, sickle_mark native) : device(device), native(native) {}
+  native_mark(const native_mark&) = delete;
+  native_mark& operator=(const native_mark&) = delete;
+  ~native_mark();
+
+  const executor& device;
+  const sickle_mark native;
+};
+
 class command {
  public:
   enum class phase : std::uint32_t {
@@ -91,6 +102,7 @@ class command {
   closure function;
   std::shared_ptr<const void> kept_alive;
   std::unique_ptr<command_times> times;
+  std::unique_ptr<native_mark> exported;
   /// Filled in before the command is scheduled.
   command_list<command_ref> predecessors;
 

@@ -53,7 +53,7 @@ lane& executor::choose_shared_lane(const command& next) {
   if (index == lanes.size()) {
     const std::scoped_lock lock{mutex_};
     if (index == shared_lane_count()) {
-      shared_[index] = &lanes_.emplace_back(*this, index);
+      shared_[index] = &lanes_.emplace_back(*this, index, make_native_lane());
       shared_count_.store(index + 1, std::memory_order_release);
     }
   }
@@ -64,7 +64,8 @@ lane& executor::borrow_lane() {
   const std::scoped_lock lock{mutex_};
   auto found = std::ranges::find_if(returned_lanes_, &lane::is_known_idle);
   if (found == returned_lanes_.end()) {
-    if (returned_lanes_.size() < returned_lane_limit) return lanes_.emplace_back(*this, lane::not_shared);
+    if (returned_lanes_.size() < returned_lane_limit)
+      return lanes_.emplace_back(*this, lane::not_shared, make_native_lane());
     found = returned_lanes_.begin();
   }
   lane& reused = **found;
@@ -75,6 +76,12 @@ lane& executor::borrow_lane() {
 void executor::give_back(lane& borrowed) {
   const std::scoped_lock lock{mutex_};
   returned_lanes_.push_back(&borrowed);
+}
+
+lane& executor::adopt_lane(sickle_lane native) {
+  std::call_once(started_, drain_before_drivers_exit);
+  const std::scoped_lock lock{mutex_};
+  return lanes_.emplace_back(*this, lane::not_shared, native);
 }
 
 void executor::add_lanes_to(std::vector<lane*>& lanes) {

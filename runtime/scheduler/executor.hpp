@@ -40,6 +40,8 @@ class executor {
   /// A lane for one queue's use, until it is given back.
   lane& borrow_lane();
   void give_back(lane& borrowed);
+  /// A lane over the program's native queue. It is never given back.
+  lane& adopt_lane(sickle_lane native);
   void add_lanes_to(std::vector<lane*>& lanes);
 
   /// Runs the copies to completion on a lane that nothing else uses, as they may block.

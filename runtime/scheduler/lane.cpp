@@ -37,12 +37,12 @@ class lane::section {
   std::unique_lock<std::mutex> lock_;
 };
 
-lane::lane(executor& device, std::size_t shared_index)
+lane::lane(executor& device, std::size_t shared_index, sickle_lane native)
     : device_(device),
       backend_(device.backend()),
       shared_index_(shared_index),
       depth_(device.info().lane_depth),
-      native_(device.make_native_lane()) {}
+      native_(native) {}
 
 command_ref lane::last_command() {
   const std::scoped_lock lock{mutex_};
@@ -82,6 +82,11 @@ void lane::wait(sequence position) {
   report(status, "finish a command");
   advance(locked, awaited->position);
   unpin(awaited);
+}
+
+void lane::record_for_program(sickle_mark native) {
+  const std::scoped_lock lock{mutex_};
+  backend_.check(backend_->record(native_, native), "record an event");
 }
 
 bool lane::try_issue(const command_ref& next, bool was_parked) {

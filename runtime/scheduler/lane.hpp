@@ -20,7 +20,7 @@ class lane {
   static constexpr std::size_t not_shared = -1;
 
   /// `shared_index` is its place among the lanes of out-of-order queues.
-  lane(executor& device, std::size_t shared_index);
+  lane(executor& device, std::size_t shared_index, sickle_lane native);
 
   sickle_lane native() const { return native_; }
   std::size_t shared_index() const { return shared_index_; }
@@ -35,6 +35,9 @@ class lane {
   /// Like has_reached, but asks the device.
   bool check_reached(sequence position);
   void wait(sequence position);
+
+  /// Records a mark that the lane knows nothing more of, behind all its commands.
+  void record_for_program(sickle_mark native);
 
   /// Queues a command whose predecessors are complete or on lanes of this context. Returns false, and does nothing, if
   /// that could block or would overtake parked commands.

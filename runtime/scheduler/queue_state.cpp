@@ -24,14 +24,16 @@ void intrusive_ptr_release(queue_state* queue) {
 }
 
 queue_state::queue_state(std::shared_ptr<context_state> context, const device_state& device, async_handler handler,
-                         const property_list& properties)
+                         const property_list& properties, lane* adopted)
     : context(std::move(context)),
       device(this->context->backend.executor_for(device)),
       properties(properties),
       is_in_order(properties.has_property<property::queue::in_order>()),
       is_profiled(properties.has_property<property::queue::enable_profiling>()),
       handler_(std::move(handler)),
-      in_order_lane_(is_in_order ? &this->device.borrow_lane() : nullptr) {
+      in_order_lane_(is_in_order && adopted == nullptr ? &this->device.borrow_lane() : adopted),
+      is_adopted_(adopted != nullptr) {
+  if (is_adopted_) expose_lane();
   this->context->backend.add(*this);
 }
 
@@ -159,7 +161,8 @@ void queue_state::close() noexcept {
   } catch (...) {
     log_errors({std::current_exception()}, "an async_handler threw while its queue was being destroyed");
   }
-  if (lane* const own = is_in_order ? in_order_lane_ : exposed_lane_.load()) device.give_back(*own);
+  lane* const own = is_in_order ? in_order_lane_ : exposed_lane_.load();
+  if (own != nullptr && !is_adopted_) device.give_back(*own);
 
   command_ref last;  // It refers back to this queue.
   const std::scoped_lock lock{lock_};

@@ -11,7 +11,7 @@ namespace sycl::detail {
 class queue_state {
  public:
   queue_state(std::shared_ptr<context_state> context, const device_state& device, async_handler handler,
-              const property_list& properties);
+              const property_list& properties, lane* adopted = nullptr);
   queue_state(const queue_state&) = delete;
   queue_state& operator=(const queue_state&) = delete;
   ~queue_state();
@@ -54,6 +54,7 @@ class queue_state {
   const async_handler handler_;
   std::atomic<std::size_t> references_{0};
   lane* const in_order_lane_;
+  const bool is_adopted_;
   std::once_flag exposed_;
   std::atomic<lane*> exposed_lane_{nullptr};
   /// Its last command on each of the device's shared lanes.

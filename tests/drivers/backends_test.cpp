@@ -136,6 +136,32 @@ TEST(native_queue, of_opencl_runs_the_programs_commands_in_order_with_ours) {
   });
 }
 
+TEST(native_queue, of_the_programs_own_opencl_context_runs_kernels_after_its_event) {
+  constexpr auto opencl = sycl::backend::opencl;
+  const sycl::device device = queue_on(opencl).get_device();
+  EXPECT_EQ(sycl::make_platform<opencl>(sycl::get_native<opencl>(device.get_platform())), device.get_platform());
+  cl_device_id id = sycl::get_native<opencl>(device);
+  cl_context own_context = clCreateContext(nullptr, 1, &id, nullptr, nullptr, nullptr);
+  cl_command_queue own_queue = clCreateCommandQueueWithProperties(own_context, id, nullptr, nullptr);
+  cl_event go = clCreateUserEvent(own_context, nullptr);
+
+  EXPECT_THROW(sycl::make_queue<opencl>(own_queue, sycl::context{device}), sycl::exception);
+  const sycl::context context = sycl::make_context<opencl>(own_context);
+  sycl::queue queue = sycl::make_queue<opencl>(own_queue, context);
+  clReleaseCommandQueue(own_queue);
+  clReleaseContext(own_context);
+
+  int* const cell = sycl::malloc_host<int>(1, queue);
+  queue.single_task(sycl::make_event<opencl>(go, context), [=] { *cell += 1; });
+  *cell = native_value;
+  EXPECT_FALSE(queue.khr_empty());
+  clSetUserEventStatus(go, CL_COMPLETE);
+  clReleaseEvent(go);
+  queue.wait();
+  EXPECT_EQ(*cell, native_value + 1);
+  sycl::free(cell, queue);
+}
+
 TEST(native_queue, of_level_zero_runs_the_programs_commands_in_order_with_ours) {
   expect_native_commands_keep_their_place(sycl::backend::level_zero, [](sycl::queue& queue, int* cell) {
     EXPECT_EQ(zeCommandListAppendMemoryCopy(sycl::get_native<sycl::backend::level_zero>(queue), cell, &native_value,

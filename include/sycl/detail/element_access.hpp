@@ -78,6 +78,11 @@ class box_iterator {
 template <typename T, access_mode Mode, addrspace Space>
 using element_reference = std::conditional_t<Mode == access_mode::atomic, atomic<T, Space>, T&>;
 
+template <typename T, addrspace Space>
+multi_ptr<T, Space> element_pointer_of(atomic<T, Space>* /*kind*/, T* element) {
+  return multi_ptr<T, Space>(element);
+}
+
 template <typename Reference, typename T>
 Reference refer_to(T* element) {
   if constexpr (std::is_reference_v<Reference>) {
@@ -85,10 +90,6 @@ Reference refer_to(T* element) {
   } else {
     return Reference{element_pointer_of(static_cast<Reference*>(nullptr), element)};
   }
-}
-template <typename T, addrspace Space>
-multi_ptr<T, Space> element_pointer_of(atomic<T, Space>* /*kind*/, T* element) {
-  return multi_ptr<T, Space>(element);
 }
 
 /// The result of `accessor[i]` while `Remaining` subscripts are still to come.

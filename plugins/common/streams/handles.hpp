@@ -75,6 +75,7 @@ struct sickle_module_t {
 struct sickle_lane_t {
   sickle_device device;
   sickle::plugin::owned_stream stream;
+  bool is_borrowed = false;
 };
 
 struct sickle_mark_t {
@@ -83,6 +84,7 @@ struct sickle_mark_t {
   sickle::plugin::owned_event end;
   std::optional<sickle::plugin::time_span>
       times;  ///< Kept, so that every query gives the same; under the anchor's mutex.
+  bool is_borrowed = false;
 };
 
 namespace sickle::plugin {

@@ -78,7 +78,10 @@ sickle_lane lane_create(sickle_context /*context*/, sickle_device device) {
   return new sickle_lane_t{device, make_stream()};
 }
 
-void lane_destroy(sickle_lane lane) { destroy_on_device(lane); }
+void lane_destroy(sickle_lane lane) {
+  if (lane->is_borrowed) std::ignore = lane->stream.release();
+  destroy_on_device(lane);
+}
 
 void lane_finish(sickle_lane lane) {
   const device_scope scope(lane->device);

@@ -50,7 +50,10 @@ sickle_mark mark_create(sickle_context /*context*/, sickle_device device, uint32
   return new sickle_mark_t{device, is_timed ? make_event(true) : nullptr, make_event(is_timed), {}};
 }
 
-void mark_destroy(sickle_mark mark) { destroy_on_device(mark); }
+void mark_destroy(sickle_mark mark) {
+  if (mark->is_borrowed) std::ignore = mark->end.release();
+  destroy_on_device(mark);
+}
 
 bool mark_is_done(sickle_mark mark) {
   const device_scope scope(mark->device);

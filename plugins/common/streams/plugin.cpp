@@ -15,6 +15,24 @@ constexpr sickle_native_extension native_table{
     .lane = guarded<+[](sickle_lane lane, uintptr_t* native) { *native = uintptr_t(lane->stream.get()); }>,
 };
 
+void adopt_lane(sickle_context /*context*/, sickle_device device, uintptr_t native, sickle_lane* lane) {
+  *lane = new sickle_lane_t{device, owned_stream(vendor::stream(native)), true};
+}
+
+void adopt_mark(sickle_context /*context*/, sickle_device device, uintptr_t native, sickle_mark* mark) {
+  *mark = new sickle_mark_t{device, nullptr, owned_event(vendor::event(native)), {}, true};
+}
+
+/// The vendors have no platforms, and a device has the one context that their own runtimes use.
+constexpr sickle_native_exchange_extension exchange_table{
+    .size = sizeof(sickle_native_exchange_extension),
+    .platform = nullptr,
+    .mark = guarded<+[](sickle_mark mark, uintptr_t* native) { *native = uintptr_t(mark->end.get()); }>,
+    .adopt_context = nullptr,
+    .adopt_lane = guarded<adopt_lane>,
+    .adopt_mark = guarded<adopt_mark>,
+};
+
 }  // namespace
 
 const char* const name = vendor::backend_name;
@@ -22,6 +40,7 @@ const char* const name = vendor::backend_name;
 const void* extension(std::string_view name) noexcept {
   if (name == SICKLE_EXTENSION_PREFETCH) return &prefetch_table;
   if (name == SICKLE_EXTENSION_NATIVE) return &native_table;
+  if (name == SICKLE_EXTENSION_NATIVE_EXCHANGE) return &exchange_table;
   return nullptr;
 }
 
