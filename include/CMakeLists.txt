@@ -13,3 +13,5 @@ foreach(header IN LISTS headers)
 endforeach()
 list(TRANSFORM headers PREPEND "${SICKLE_INCLUDE_DIR}/")
 add_custom_target(sickle_header_tree ALL DEPENDS ${headers})
+
+include(split_headers.cmake)

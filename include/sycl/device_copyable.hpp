@@ -6,7 +6,7 @@
 #include <type_traits>
 #include <utility>
 
-#define SYCL_DEVICE_COPYABLE 1
+#include <sycl/version.hpp>
 
 namespace std {
 // Their headers would slow the compilation of every program.

@@ -70,7 +70,7 @@ class SICKLE_API bundle_base {
                          const kernel_choice& choice);
   static bool exists(bundle_state state, const context& owner, const std::vector<device>* devices,
                      const std::vector<kernel_id>* kernels);
-  static bundle_base join(const std::vector<bundle_base>& bundles);
+  static bundle_base join(bundle_state state, const std::vector<bundle_base>& bundles);
 
  protected:
   friend state_access;
@@ -186,7 +186,8 @@ SICKLE_BUNDLE_QUERIES((const context& owner, const std::vector<device>& targets)
 
 template <bundle_state State>
 kernel_bundle<State> join(const std::vector<kernel_bundle<State>>& bundles) {
-  return detail::state_access::make<kernel_bundle<State>>(detail::bundle_base::join({bundles.begin(), bundles.end()}));
+  return detail::state_access::make<kernel_bundle<State>>(
+      detail::bundle_base::join(State, {bundles.begin(), bundles.end()}));
 }
 
 // As X(function, the state of its result, the type of its input).

@@ -6,6 +6,7 @@
 #include <type_traits>
 
 #include <sycl/access.hpp>
+#include <sycl/detail/builtins.hpp>
 
 namespace sycl {
 
@@ -160,9 +161,25 @@ multi_ptr(accessor<T, Dimensions, Mode, target::local, IsPlaceholder>)
 template <typename T, int Dimensions>
 multi_ptr(local_accessor<T, Dimensions>) -> multi_ptr<T, addrspace_local, access::decorated::no>;
 
+namespace detail {
+
+/// False only if the pointer is known to be into another address space. Constant memory is global memory.
+template <access::address_space Space>
+bool may_be_in(const volatile void* pointer) {
+  constexpr builtin_space space = Space == addrspace_local     ? space_local
+                                  : Space == addrspace_private ? space_private
+                                                               : space_global;
+  return Space == addrspace_generic || __sickle_may_point_to(const_cast<const void*>(pointer), space);
+}
+
+}  // namespace detail
+
 template <access::address_space Space, access::decorated DecorateAddress, typename ElementType>
 multi_ptr<ElementType, Space, DecorateAddress> address_space_cast(ElementType* pointer) {
-  return multi_ptr<ElementType, Space, DecorateAddress>(pointer);
+  // The variables that a hierarchical kernel's groups share are in private memory.
+  const bool fits =
+      detail::may_be_in<Space>(pointer) || (Space == addrspace_local && detail::may_be_in<addrspace_private>(pointer));
+  return multi_ptr<ElementType, Space, DecorateAddress>(fits ? pointer : nullptr);
 }
 
 template <typename ElementType, access::address_space Space,

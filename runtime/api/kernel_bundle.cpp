@@ -136,7 +136,11 @@ bool bundle_base::exists(bundle_state state, const context& owner, const std::ve
          (kernels != nullptr ? std::ranges::all_of(*kernels, runs) : std::ranges::any_of(sycl::get_kernel_ids(), runs));
 }
 
-bundle_base bundle_base::join(const std::vector<bundle_base>& bundles) {
+bundle_base bundle_base::join(bundle_state state, const std::vector<bundle_base>& bundles) {
+  if (bundles.empty()) {
+    const context owner = platform{}.khr_get_default_context();
+    return make_bundle({state, owner, owner.get_devices(), {}, {}});
+  }
   bundle_contents draft = merged(bundles, "join");
   for (const bundle_base& each : bundles)
     if (!have_same_devices(*each.state_, draft)) fail(errc::invalid, "cannot join kernel bundles of different devices");

@@ -70,6 +70,8 @@ TEST_F(bundles, a_bundle_keeps_its_kernels_through_compile_link_and_join) {
   EXPECT_THAT([&] { linked.get_kernel<in_another_file>(); }, fails_with(errc::invalid));
 }
 
+TEST_F(bundles, joining_none_gives_an_empty_one) { EXPECT_TRUE(sycl::join<object>({}).empty()); }
+
 TEST_F(bundles, a_selector_chooses_images) {
   const auto chosen = sycl::get_kernel_bundle<executable>(
       context, [](const auto& image) { return image.has_kernel(found_before_main); });

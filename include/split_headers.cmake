@@ -1,0 +1,33 @@
+# sycl_khr_split_headers: each of its headers only includes some of ours.
+
+# <sycl/khr/split_headers/NAME.hpp>, from <sycl/PART.hpp> for each further argument.
+function(sickle_split_header name)
+  set(text "// A header of sycl_khr_split_headers, written by CMake.\n#pragma once\n\n")
+  foreach(part IN ITEMS version ${ARGN})
+    string(APPEND text "#include <sycl/${part}.hpp>\n")
+  endforeach()
+  file(CONFIGURE OUTPUT "${SICKLE_INCLUDE_DIR}/sycl/khr/split_headers/${name}.hpp" CONTENT "${text}")
+endfunction()
+
+foreach(name IN ITEMS buffer context event exception functional group_algorithms half handler image kernel_bundle marray
+                      math multi_ptr platform property_list queue span stream usm vec)
+  sickle_split_header(${name} ${name})
+endforeach()
+foreach(family IN ITEMS common geometric integer relational)
+  sickle_split_header(builtins_${family} math/${family})
+endforeach()
+sickle_split_header(accessor accessor host_accessor local_accessor)
+sickle_split_header(atomic atomic atomic_ref)
+sickle_split_header(backend interop queue)
+sickle_split_header(bit bit_cast)
+sickle_split_header(builtins_math math/native math/real)
+sickle_split_header(byte scalar_aliases)
+sickle_split_header(device device_selector)
+sickle_split_header(groups group_functions)
+sickle_split_header(hierarchical_parallelism h_item private_memory)
+sickle_split_header(index_space item nd_item nd_range)
+sickle_split_header(interop_handle interop)
+sickle_split_header(kernel_handler specialization_id)
+sickle_split_header(reduction functional reduction)
+sickle_split_header(type_traits aspect device_copyable functional group_functions multi_ptr property_list)
+sickle_split_header(version)
