@@ -47,14 +47,14 @@ class group : public detail::work_group_operations {
 
   template <typename Function>
   void parallel_for_work_item(const Function& function) const noexcept {
-    detail::walk_rows<true>(size_, 0, size_.size(),
-                            [&](const id_type& local) { function(make_item(local, size_, local)); });
+    detail::walk_rows<true, true>(size_, 0, size_.size(),
+                                  [&](const id_type& local) { function(make_item(local, size_, local)); });
   }
 
   /// Logical work-items that fall on one physical work-item share its private_memory, so they are not independent.
   template <typename Function>
   void parallel_for_work_item(range_type logical_range, const Function& function) const noexcept {
-    detail::walk_rows<false>(logical_range, 0, logical_range.size(), [&](const id_type& logical) {
+    detail::walk_rows<false, false>(logical_range, 0, logical_range.size(), [&](const id_type& logical) {
       function(make_item(logical, logical_range, logical % size_));
     });
   }

@@ -167,7 +167,7 @@ typedef struct sickle_launch {
   sickle_kernel kernel;
   uint64_t group_count[3];
   uint32_t local_size[3];
-  uint32_t sub_group_size; /* One of the device's. */
+  uint32_t sub_group_size; /* The one that the kernel requires, or else the device's default. */
   uint64_t local_memory_size;
   const void* closure; /* The kernel's one argument, to be copied. */
   uint32_t closure_size;

@@ -68,7 +68,7 @@ void chip_run(void (*kernel)(const void*), const void* argument, const uint64_t 
 
 bool __sickle_on_device(void) { return true; }
 bool __sickle_runs_in_chunks(void) { return false; }
-void __sickle_independent_iteration(void) {}
+void __sickle_independent_iteration(int shares_variables) { (void)shares_variables; }
 void __sickle_trap(void) { __builtin_trap(); }
 
 uint32_t __sickle_local_id(int axis) {

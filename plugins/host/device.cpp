@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cstring>
 
 #include "common/driver.hpp"
 #include "host/device.hpp"
@@ -13,15 +14,20 @@ struct sickle_context_t {};
 namespace sickle::plugin {
 namespace {
 
-constexpr sickle_code_target target(sickle_code_format format, const char* architecture) {
-  return {sizeof(sickle_code_target), format, architecture, ""};
-}
+constexpr sickle_code_target host_function{sizeof(sickle_code_target), SICKLE_CODE_HOST_FUNCTION, "", ""};
 
-constexpr sickle_code_target all_targets[] = {
-    target(SICKLE_CODE_X86_64, "x86-64"),    target(SICKLE_CODE_X86_64, "x86-64-v2"),
-    target(SICKLE_CODE_X86_64, "x86-64-v3"), target(SICKLE_CODE_X86_64, "x86-64-v4"),
-    target(SICKLE_CODE_HOST_FUNCTION, ""),
-};
+/// The best that the processor runs, unless the environment asks for less.
+sickle_code_target lowered_code() {
+  static constexpr const char* levels[] = {"x86-64", "x86-64-v2", "x86-64-v3", "x86-64-v4"};
+  const std::span supported(levels, this_machine().isa_level);
+  const char *wanted = std::getenv("SYCL_HOST_ARCH"), *options = std::getenv("SYCL_HOST_OPTIONS");
+  if (!wanted || *wanted == '\0') wanted = supported.back();
+  const auto found = std::ranges::find_if(supported, [&](const char* level) { return strcasecmp(level, wanted) == 0; });
+  if (found == supported.end())
+    fail(SICKLE_INVALID_ARGUMENT, "SYCL_HOST_ARCH=\"", wanted, "\": this processor runs the levels from x86-64 up to ",
+         supported.back());
+  return {sizeof(sickle_code_target), SICKLE_CODE_X86_64, *found, options ? strdup(options) : ""};
+}
 
 uint64_t system_value(int key) { return std::max(sysconf(key), 0L); }
 
@@ -35,8 +41,9 @@ std::span<const sickle_device> devices() {
 
 sickle_device_info device_info(sickle_device /*device*/) {
   const machine& host = this_machine();
-  static const sickle_code_target* const targets[] = {&all_targets[host.isa_level - 1], &all_targets[4]};
-  static constexpr uint32_t sub_group_sizes[] = {16, min_sub_group_size, 32};
+  static const sickle_code_target lowered = lowered_code();
+  static const sickle_code_target* const targets[] = {&lowered, &host_function};
+  static constexpr uint32_t sub_group_sizes[] = {SICKLE_HOST_SUB_GROUP_SIZE, min_sub_group_size, 32};
   constexpr uint64_t max_group_count = uint64_t{1} << 62;
   return {
       .size = sizeof(sickle_device_info),

@@ -7,10 +7,14 @@
 
 #include <pthread.h>
 
+#include <bit>
 #include <boost/context/detail/fcontext.hpp>
+#include <cstdlib>
 #include <deque>
+#include <memory>
 #include <utility>
 
+#include "common/error.hpp"
 #include "host/fiber_stack.hpp"
 
 namespace sickle::plugin {
@@ -53,6 +57,7 @@ class group_runner : sickle_host_group {
     ballot = [](sickle_host_group* group, uint32_t item, uint32_t predicate) {
       return of(group).exchange_votes(item, predicate != 0);
     };
+    item_storage = [](sickle_host_group* group, uint64_t size) { return of(group).storage_of(size); };
   }
 
   void run(sickle_host_entry entry, const void* closure, const group_grid& grid, uint64_t begin, uint64_t end) {
@@ -140,6 +145,15 @@ class group_runner : sickle_host_group {
     m_has_suspended = false;
   }
 
+  void* storage_of(uint64_t size) {
+    if (size > m_storage_size) {
+      m_storage_size = std::bit_ceil(std::max<uint64_t>(size, SICKLE_HOST_STORAGE_ALIGNMENT));
+      m_storage.reset(std::aligned_alloc(SICKLE_HOST_STORAGE_ALIGNMENT, m_storage_size));
+      if (!m_storage) fail(SICKLE_OUT_OF_MEMORY, "no memory is left for private variables; use smaller work-groups");
+    }
+    return m_storage.get();
+  }
+
   uint32_t lane_of(uint32_t item) const { return item & (sub_group_size - 1); }
 
   // An item may write for the next round before its neighbours have read this one's, so rounds alternate between two
@@ -169,6 +183,9 @@ class group_runner : sickle_host_group {
   strand* m_idle = nullptr;
   strand_queue m_ready, m_at_barrier, m_at_exchange;
   std::deque<fiber> m_fibers;
+
+  std::unique_ptr<void, decltype([](void* memory) { std::free(memory); })> m_storage;
+  uint64_t m_storage_size = 0;
 
   uint64_t m_round = 0;
   tally m_tallies[2][max_group_size / min_sub_group_size] = {};

@@ -7,7 +7,7 @@
 
 namespace sickle::plugin {
 
-inline constexpr uint32_t max_group_size = 1024;
+inline constexpr uint32_t max_group_size = SICKLE_HOST_MAX_GROUP_SIZE;
 inline constexpr uint32_t min_sub_group_size = 8;
 inline constexpr uint64_t local_memory_capacity = 256 << 10;
 

@@ -5,6 +5,7 @@
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Passes/PassBuilder.h>
+#include <llvm/Passes/StandardInstrumentations.h>
 
 using namespace llvm;
 
@@ -30,6 +31,7 @@ TargetLibraryInfoImpl no_library(const Module& module) {
 }
 
 struct optimizer::state {
+  std::unique_ptr<PassInstrumentationCallbacks> callbacks;
   PassBuilder builder;
   LoopAnalysisManager loops{};
   FunctionAnalysisManager functions{};
@@ -41,8 +43,12 @@ struct optimizer::state {
 optimizer::optimizer(TargetMachine* machine, const TargetLibraryInfoImpl& library, loop_hook before_vectorizer) {
   PipelineTuningOptions tuning;
   tuning.SLPVectorization = true;
-  state_.reset(new state{PassBuilder(machine, tuning)});
-  auto& [builder, loops, functions, components, modules, pipelines] = *state_;
+  static OptNoneInstrumentation skip_optnone(false);
+  auto* callbacks = new PassInstrumentationCallbacks;
+  skip_optnone.registerCallbacks(*callbacks);
+  state_.reset(new state{std::unique_ptr<PassInstrumentationCallbacks>(callbacks),
+                         PassBuilder(machine, tuning, std::nullopt, callbacks)});
+  auto& [owned_callbacks, builder, loops, functions, components, modules, pipelines] = *state_;
   if (before_vectorizer)
     builder.registerVectorizerStartEPCallback([before_vectorizer](FunctionPassManager& passes, OptimizationLevel) {
       passes.addPass(hook_pass{{}, before_vectorizer});

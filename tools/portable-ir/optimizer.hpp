@@ -18,7 +18,7 @@ namespace sickle {
 /// With no library known, no pass invents a call or deletes an allocation.
 llvm::TargetLibraryInfoImpl no_library(const llvm::Module& module);
 
-/// Keeps no analysis between runs, so the caller may change the IR freely.
+/// Keeps no analysis between runs, so the caller may change the IR freely. Functions with optnone stay as they are.
 class optimizer {
  public:
   /// May change metadata only.

@@ -166,7 +166,7 @@ SyncScope::ID builtin_lowering::scope_id(memory_scope scope) const {
 
 void specialize(Module& module, processor kind) {
   fold_pointer_tests(module, kind != processor::gpu);
-  if (kind != processor::any) derive_sub_group_shape(module);
+  if (kind != processor::any) derive_sub_group_shape(module, kind == processor::cpu);
   if (kind != processor::cpu) {
     for (CallInst* call : calls_of(module.getFunction("__sickle_math_fma_f16")))
       call->setCalledFunction(Intrinsic::getOrInsertDeclaration(&module, Intrinsic::fma, call->getType()));

@@ -12,12 +12,6 @@ using namespace llvm;
 namespace sickle {
 namespace {
 
-Value* ask(IRBuilder<>& builder, StringRef name, ArrayRef<Value*> arguments = {}) {
-  CallInst* call = call_function(builder, builtin_prefix + name, builder.getInt32Ty(), arguments);
-  mark_pure(*call->getCalledFunction());
-  return call;
-}
-
 Value* group_size(IRBuilder<>& builder) {
   Value* size = builder.getInt32(1);
   for (const unsigned axis : {0, 1, 2})
@@ -38,7 +32,13 @@ std::optional<memory_space> space_of(const Value* object) {
 
 }  // namespace
 
-void derive_sub_group_shape(Module& module) {
+CallInst* ask(IRBuilderBase& builder, StringRef name, ArrayRef<Value*> arguments, Type* result) {
+  CallInst* call = call_function(builder, builtin_prefix + name, result ? result : builder.getInt32Ty(), arguments);
+  mark_pure(*call->getCalledFunction());
+  return call;
+}
+
+void derive_sub_group_shape(Module& module, bool tests_rows) {
   for (CallInst* call : calls_of(module.getFunction("__sickle_sub_group_count"))) {
     IRBuilder<> builder(call);
     Value* last = builder.CreateSub(group_size(builder), builder.getInt32(1));
@@ -49,8 +49,13 @@ void derive_sub_group_shape(Module& module) {
     IRBuilder<> builder(call);
     Value* full = ask(builder, "sub_group_max_size");
     Value* before = builder.CreateNUWMul(ask(builder, "sub_group_id"), full);
-    replace_and_erase(
-        *call, builder.CreateBinaryIntrinsic(Intrinsic::umin, full, builder.CreateSub(group_size(builder), before)));
+    Value* size = builder.CreateBinaryIntrinsic(Intrinsic::umin, full, builder.CreateSub(group_size(builder), before));
+    if (tests_rows) {
+      Value* width = ask(builder, "local_size", builder.getInt32(0));
+      Value* rest = builder.CreateAnd(width, builder.CreateSub(full, builder.getInt32(1)));
+      size = builder.CreateSelect(builder.CreateIsNull(rest), full, size);
+    }
+    replace_and_erase(*call, size);
   }
 }
 

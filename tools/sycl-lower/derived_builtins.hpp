@@ -5,8 +5,13 @@
 
 namespace sickle {
 
-/// For a target whose sub-groups are runs of linear ids, all full but the last.
-void derive_sub_group_shape(llvm::Module& module);
+/// Calls the query __sickle_NAME, whose result is an i32 unless given.
+llvm::CallInst* ask(llvm::IRBuilderBase& builder, llvm::StringRef name, llvm::ArrayRef<llvm::Value*> arguments = {},
+                    llvm::Type* result = nullptr);
+
+/// For a target whose sub-groups are runs of linear ids, all full but the last. `tests_rows` is for one that comes to
+/// know whether a row is a whole number of sub-groups, and then gets a constant size.
+void derive_sub_group_shape(llvm::Module& module, bool tests_rows = false);
 
 /// For a target without sub-groups: each work-item is one of its own.
 void make_sub_groups_single(llvm::Module& module);

@@ -46,7 +46,7 @@ constexpr auto amdgpu_lowering = nullptr;
 #endif
 
 const format formats[] = {
-    {"x86-64", lower_to_x86, "", {}},
+    {"x86-64", lower_to_x86, "", {"work-items", "report"}},
     {"ptx", ptx_lowering, "the CUDA toolkit", {"opencl"}},
     {"cubin", ptx_lowering, "the CUDA toolkit", {}},
     {"amdgpu", amdgpu_lowering, "the ROCm device library", {"code-object"}},

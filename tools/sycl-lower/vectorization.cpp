@@ -47,7 +47,7 @@ void mark_parallel_accesses(Function& kernel, LoopInfo& loops) {
     return;
   LLVMContext& context = kernel.getContext();
   for (Loop* loop : loops.getLoopsInPreorder()) {
-    if (!loop->isInnermost() || !findOptionMDForLoop(loop, independent_loop)) continue;
+    if (!loop->isInnermost() || !is_independent(*loop)) continue;
     MDNode* group = MDNode::getDistinct(context, {});
     for (BasicBlock* block : loop->blocks()) {
       for (Instruction& access : *block) {
@@ -67,25 +67,18 @@ constexpr StringLiteral vector_math[] = {"acos", "acosh", "asin", "asinh", "atan
                                          "cos",  "cosh",  "erf",  "erfc",  "exp",  "exp2",  "hypot",
                                          "log",  "log2",  "pow",  "sin",   "sinh", "tan",   "tanh"};
 
+std::string vector_shape(const Function& function, unsigned bits) {
+  return "N" + utostr(bits / function.getReturnType()->getScalarSizeInBits()) + std::string(function.arg_size(), 'v');
+}
+
 void add_vector_math(TargetLibraryInfoImpl& library, const Module& module, size_t level, StringSaver& names) {
-  struct variant {
-    const char* instruction_set;
-    unsigned bits;
-    size_t lowest_level;
-  };
   for (const Function& function : module) {
-    const math_function* math = function.isDeclaration() ? math_function_of(function) : nullptr;
-    const Type* type = function.getReturnType();
-    if (!math || !is_contained(vector_math, math->name) || (!type->isFloatTy() && !type->isDoubleTy())) continue;
-    static void* const libmvec = dlopen("libmvec.so.1", RTLD_LAZY);
-    for (const auto [instruction_set, bits, lowest_level] : {variant{"b", 128, 0}, {"d", 256, 2}, {"e", 512, 3}}) {
-      const unsigned lanes = bits / type->getScalarSizeInBits();
-      const std::string shape = "N" + utostr(lanes) + std::string(function.arg_size(), 'v');
-      const StringRef symbol =
-          names.save("_ZGV" + Twine(instruction_set) + shape + "_" + math->name + (type->isFloatTy() ? "f" : ""));
-      if (level < lowest_level || !libmvec || !dlsym(libmvec, symbol.str().c_str())) continue;
-      library.addVectorizableFunctions(VecDesc(names.save(function.getName()), symbol, ElementCount::getFixed(lanes),
-                                               false, names.save("_ZGV_LLVM_" + shape), std::nullopt));
+    for (const auto& [bits, lowest_level] : {std::pair{128U, 0U}, {256, 2}, {512, 3}}) {
+      const std::string symbol = level >= lowest_level ? vector_math_symbol(function, bits) : "";
+      if (symbol.empty()) continue;
+      const auto lanes = ElementCount::getFixed(bits / function.getReturnType()->getScalarSizeInBits());
+      library.addVectorizableFunctions(VecDesc(names.save(function.getName()), names.save(symbol), lanes, false,
+                                               names.save("_ZGV_LLVM_" + vector_shape(function, bits)), std::nullopt));
     }
   }
 }
@@ -123,6 +116,20 @@ void tag_independent_loops(Function& kernel) {
       add_loop_option(*loop, MDString::get(kernel.getContext(), independent_loop));
 }
 
+bool is_independent(const Loop& loop) { return findOptionMDForLoop(&loop, independent_loop) != nullptr; }
+
+std::string vector_math_symbol(const Function& function, unsigned bits) {
+  const math_function* math = function.isDeclaration() ? math_function_of(function) : nullptr;
+  const Type* type = function.getReturnType();
+  if (!math || !is_contained(vector_math, math->name) || (!type->isFloatTy() && !type->isDoubleTy())) return {};
+  static void* const libmvec = dlopen("libmvec.so.1", RTLD_LAZY);
+  const char* instruction_set = bits == 512 ? "e" : bits == 256 ? "d" : "b";
+  std::string symbol = ("_ZGV" + Twine(instruction_set) + vector_shape(function, bits) + "_" + math->name +
+                        (type->isFloatTy() ? "f" : ""))
+                           .str();
+  return libmvec && dlsym(libmvec, symbol.c_str()) ? symbol : "";
+}
+
 void optimize_and_vectorize(Module& module, const machine& target, size_t level) {
   for (Function& function : module)
     if (!function.isDeclaration()) function.addFnAttr("prefer-vector-width", "512");
@@ -131,7 +138,10 @@ void optimize_and_vectorize(Module& module, const machine& target, size_t level)
   TargetLibraryInfoImpl library(module.getTargetTriple());
   add_vector_math(library, module, level, names);
   optimizer(&target.back_end(), library, mark_parallel_accesses).run(module, "default<O3>");
-  for (Function& function : module) skip_idle_accesses(function);
+  for (Function& function : module) {
+    if (!function.hasOptNone()) skip_idle_accesses(function);
+    function.removeFnAttr(Attribute::OptimizeNone);
+  }
 }
 
 }  // namespace sickle

@@ -3,12 +3,20 @@
 
 #include "machine.hpp"
 
+namespace llvm {
+class Loop;
+}
+
 namespace sickle {
 
 /// Notes the loops around __sickle_independent_iteration(), before that call is dropped.
 void tag_independent_loops(llvm::Function& kernel);
+bool is_independent(const llvm::Loop& loop);
 
-/// `level` counts from 0 for plain x86-64.
+/// The function of libmvec that does the same to a vector of that many bits, within SYCL's error limits; or empty.
+std::string vector_math_symbol(const llvm::Function& function, unsigned bits);
+
+/// `level` counts from 0 for plain x86-64. Functions with optnone are finished already, and only lose that attribute.
 void optimize_and_vectorize(llvm::Module& module, const machine& target, size_t level);
 
 }  // namespace sickle

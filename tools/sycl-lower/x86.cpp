@@ -1,5 +1,6 @@
 // Lowers to an x86-64 shared object, in which each kernel is a sickle_host_entry that runs a work-group.
 #include "builtins.hpp"
+#include "cpu/item_loops.hpp"
 #include "linker.hpp"
 #include "vectorization.hpp"
 
@@ -8,6 +9,7 @@
 #include <dlfcn.h>
 #include <link.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
@@ -19,13 +21,26 @@ namespace {
 constexpr StringLiteral triple = "x86_64-unknown-linux-gnu";
 constexpr StringLiteral levels[] = {"x86-64", "x86-64-v2", "x86-64-v3", "x86-64-v4"};
 
+bool tells_items_apart(builtin kind) {
+  return kind == builtin::local_id || kind == builtin::sub_group_id || kind == builtin::sub_group_lane;
+}
+
 class host_kernel final : builtin_lowering {
  public:
+  /// `function` runs a whole work-group already.
+  explicit host_kernel(Function& function)
+      : builtin_lowering(function, kernel_properties::of(function)), group_(function.getArg(1)) {
+    BasicBlock& first = function.getEntryBlock();
+    for (AllocaInst* variable : instructions_of<AllocaInst>(function)) variable->moveBefore(first.begin());
+    first.splitBasicBlock(first.getFirstNonPHIOrDbgOrAlloca());
+    top_ = cast<BranchInst>(first.getTerminator());
+  }
+
   /// `entry` is empty. It comes to run `body` for each work-item.
   host_kernel(Function& entry, Function& body)
       : builtin_lowering(entry, kernel_properties::of(body)), group_(entry.getArg(1)) {
     builder.SetInsertPoint(BasicBlock::Create(entry.getContext(), "", &entry));
-    top_ = builder.CreateBr(add_block());
+    top_ = builder.CreateBr(cpu::add_block(builder));
     builder.SetInsertPoint(top_->getSuccessor(0));
     CallInst* call = calls_builtin(body, is_collective) ? take_items(body) : loop_over_items(body);
     builder.CreateRetVoid();
@@ -39,8 +54,6 @@ class host_kernel final : builtin_lowering {
   }
 
  private:
-  BasicBlock* add_block() { return BasicBlock::Create(kernel.getContext(), "", &kernel); }
-
   Value* member_address(size_t offset) {
     return builder.CreateConstInBoundsGEP1_64(builder.getInt8Ty(), group_, offset);
   }
@@ -54,40 +67,22 @@ class host_kernel final : builtin_lowering {
 
   Value* item_count() { return member(builder.getInt32Ty(), offsetof(sickle_host_group, item_count)); }
 
-  /// `count` is not 0.
-  void repeat(Value* count, function_ref<void(Value*)> body) {
-    BasicBlock *before = builder.GetInsertBlock(), *header = add_block();
-    builder.CreateBr(header);
-    builder.SetInsertPoint(header);
-    PHINode* index = builder.CreatePHI(count->getType(), 2);
-    index->addIncoming(builder.getInt32(0), before);
-    body(index);
-    Value* next = builder.CreateAdd(index, builder.getInt32(1), "", true, true);
-    index->addIncoming(next, builder.GetInsertBlock());
-    BasicBlock* after = add_block();
-    builder.CreateCondBr(builder.CreateICmpULT(next, count), header, after);
-    builder.SetInsertPoint(after);
-  }
-
   void set_row(Value* row) {
     local_id_[1] = builder.CreateURem(row, local_size(1));
     local_id_[2] = builder.CreateUDiv(row, local_size(1));
   }
 
   CallInst* loop_over_items(Function& body) {
-    const bool tells_items_apart = calls_builtin(body, [](builtin kind) {
-      return kind == builtin::local_id || kind == builtin::sub_group_id || kind == builtin::sub_group_lane;
-    });
-    Value* width = tells_items_apart ? local_size(0) : item_count();
-    Value* rows = tells_items_apart ? builder.CreateNUWMul(local_size(1), local_size(2)) : builder.getInt32(1);
+    const bool has_ids = calls_builtin(body, tells_items_apart);
+    Value* width = has_ids ? local_size(0) : item_count();
+    Value* rows = has_ids ? builder.CreateNUWMul(local_size(1), local_size(2)) : builder.getInt32(1);
     CallInst* call = nullptr;
-    repeat(rows, [&](Value* row) {
+    cpu::repeat(builder, rows, [&](Value* row, BasicBlock*) {
       set_row(row);
-      repeat(width, [&](Value* column) {
+      cpu::repeat(builder, width, [&](Value* column, BasicBlock*) {
         local_id_[0] = column;
-        if (tells_items_apart)
-          builder.CreateCall(
-              kernel.getParent()->getOrInsertFunction("__sickle_independent_iteration", builder.getVoidTy()));
+        if (has_ids && !isa<Constant>(column))
+          call_function(builder, "__sickle_independent_iteration", builder.getVoidTy(), builder.getInt32(0));
         call = builder.CreateCall(&body, kernel.getArg(0));
       });
     });
@@ -95,7 +90,7 @@ class host_kernel final : builtin_lowering {
   }
 
   CallInst* take_items(Function& body) {
-    BasicBlock *header = builder.GetInsertBlock(), *work = add_block(), *done = add_block();
+    BasicBlock *header = builder.GetInsertBlock(), *work = cpu::add_block(builder), *done = cpu::add_block(builder);
     Value* next_item = member_address(offsetof(sickle_host_group, next_item));
     item_ = builder.CreateLoad(builder.getInt32Ty(), next_item);
     builder.CreateCondBr(builder.CreateICmpULT(item_, item_count()), work, done);
@@ -168,16 +163,65 @@ class host_kernel final : builtin_lowering {
   std::array<Value*, 3> local_id_{};
 };
 
-void make_host_entry(Function& body) {
+/// Tidies what the work-group compiler wrote, in a fraction of the time that LLVM's full pipeline would take.
+void finish_vector_code(Function& function, const cpu::target& host) {
+  host.passes.run(function,
+                  "sroa<modify-cfg>,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,simplifycfg,"
+                  "loop-mssa(licm<allowspeculation>,simple-loop-unswitch<no-nontrivial;trivial>),"
+                  "early-cse<memssa>,dse,instcombine<no-verify-fixpoint>,adce,simplifycfg,sink");
+  function.addFnAttr(Attribute::NoInline);
+  function.addFnAttr(Attribute::OptimizeNone);
+}
+
+cpu::outcome run_in_strips(Function& entry, Function& body, const cpu::target& host) {
+  if (host.wanted == cpu::technique::fibers) return {0, "the work-group compiler is turned off"};
+  std::vector<Function*> versions;
+  const cpu::outcome result = cpu::compile_work_groups(body, entry, host, versions);
+  if (result.lanes == 0) return result;
+  host_kernel(entry).finish();
+  finish_vector_code(entry, host);
+  for (Function* version : versions) {
+    host_kernel(*version).finish();
+    cpu::drop_local_atomicity(*version);
+    if (result.lanes > 1) finish_vector_code(*version, host);
+  }
+  return result;
+}
+
+/// Gives what became of the kernel, for the option `report`.
+std::string make_host_entry(Function& body, const cpu::target& host) {
   Type* pointer = body.getArg(0)->getType();
   Function* entry = Function::Create(FunctionType::get(body.getReturnType(), {pointer, pointer}, false),
                                      Function::ExternalLinkage, "", body.getParent());
   entry->takeName(&body);
   entry->setDoesNotThrow();
   kernel_properties::of(body).attach_to(*entry);
-  body.removeParamAttr(0, Attribute::NoAlias);
-  host_kernel(*entry, body).finish();
+
+  const bool meets = calls_builtin(body, is_collective);
+  const auto item_loops = count_if(instructions(body), [](const Instruction& instruction) {
+    return builtin_called_by(instruction) == builtin::independent_iteration;
+  });
+  cpu::outcome result{0, "its work-items are all alike"};
+  if (meets || (item_loops == 0 && calls_builtin(body, tells_items_apart))) {
+    result = run_in_strips(*entry, body, host);
+  } else if (item_loops != 0) {
+    result = cpu::vectorize_item_loops(body, host);
+  }
+  if (entry->empty()) {
+    body.removeParamAttr(0, Attribute::NoAlias);
+    host_kernel(*entry, body).finish();
+    // A hierarchical kernel has code of its own between its loops.
+    if (result.lanes > 1 && item_loops == 1) finish_vector_code(*entry, host);
+  }
   body.eraseFromParent();
+  if (result.lanes > 1) return entry->getName().str() + ": vectors of " + utostr(result.lanes);
+  return (entry->getName() + (meets && result.lanes == 0 ? ": fibers, as " : ": loops, as ") + result.limit).str();
+}
+
+cpu::technique technique_of(const request& request) {
+  const StringRef name = request.choice("work-items", {"auto", "fibers", "loops", "vectors"});
+  if (name == "auto") return cpu::technique::automatic;
+  return name == "fibers" ? cpu::technique::fibers : name == "loops" ? cpu::technique::loops : cpu::technique::vectors;
 }
 
 /// The files that this process got them from, since a machine that only runs programs has no development links.
@@ -202,7 +246,12 @@ std::string lower_to_x86(Module& module, const request& request) {
   const machine target(module, triple, chip);
 
   specialize(module, processor::cpu);
-  for (Function* kernel : kernels_of(module)) make_host_entry(*kernel);
+  optimizer passes(&target.back_end(), TargetLibraryInfoImpl(module.getTargetTriple()));
+  const cpu::target host{unsigned(level), technique_of(request), passes};
+  for (Function* kernel : kernels_of(module)) {
+    const std::string account = make_host_entry(*kernel, host);
+    if (request.options.contains("report")) errs() << account << "\n";
+  }
   for (Function& function : module) {
     if (function.isDeclaration()) continue;
     // Work-items run on small stacks, whose guard page a large frame must not step over.

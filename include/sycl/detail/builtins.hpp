@@ -85,8 +85,10 @@ extern "C" {
 inline bool __sickle_on_device() { return false; }
 /// True where one thread runs a whole work-group, so that a work-item should take a contiguous chunk of a range.
 inline bool __sickle_runs_in_chunks() { return true; }
-/// Says that the iterations of the innermost loop around the call are distinct work-items of a range kernel.
-inline void __sickle_independent_iteration() {}
+/// Says that the iterations of the innermost loop around the call are distinct work-items. With a
+/// `shares_variables` of 1 the variables from outside the loop are their local memory; with 0 they may take turns with
+/// them.
+inline void __sickle_independent_iteration(int /*shares_variables*/) {}
 [[noreturn]] inline void __sickle_trap() { __builtin_trap(); }
 
 inline uint32_t __sickle_local_id(int axis) { return current_work_item->local_id[axis]; }

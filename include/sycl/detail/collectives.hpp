@@ -118,9 +118,9 @@ struct sub_group_collectives {
   }
 
  private:
-  /// A constant bound unrolls on a GPU; on a CPU each needless shuffle costs a switch of work-items.
+  /// A constant bound unrolls; but in code from the host compiler each needless shuffle costs a switch of work-items.
   static std::uint32_t reach(std::uint32_t lanes) {
-    return __sickle_runs_in_chunks() ? lanes : __sickle_sub_group_max_size();
+    return __sickle_on_device() ? __sickle_sub_group_max_size() : lanes;
   }
 };
 

@@ -7,6 +7,11 @@
 /* Local memory that every work-group has for group algorithms, beside what its launch asks for. */
 #define SICKLE_GROUP_SCRATCH_SIZE 1024
 
+/* What sycl-lower relies on: the most work-items in a group, and the sub-group size of a kernel that requires none. */
+#define SICKLE_HOST_MAX_GROUP_SIZE 1024
+#define SICKLE_HOST_SUB_GROUP_SIZE 16
+#define SICKLE_HOST_STORAGE_ALIGNMENT 4096
+
 /* One work-group, run by one thread. `item` is a work-item's linear id in it, axis 0 varying fastest. */
 typedef struct sickle_host_group {
   uint64_t group_id[3];
@@ -23,6 +28,10 @@ typedef struct sickle_host_group {
   void (*sub_group_barrier)(struct sickle_host_group* group, uint32_t item);
   uint64_t (*shuffle)(struct sickle_host_group* group, uint32_t item, uint64_t value, uint32_t source_lane);
   uint64_t (*ballot)(struct sickle_host_group* group, uint32_t item, uint32_t predicate);
+
+  /* Memory off the stack, aligned to SICKLE_HOST_STORAGE_ALIGNMENT, that lasts until the entry returns. For a kernel
+   * that loops over its work-items between barriers, and calls this once. */
+  void* (*item_storage)(struct sickle_host_group* group, uint64_t size);
 } sickle_host_group;
 
 /* Runs work-items, taking each with next_item++, until none is left. When one suspends, the plugin calls the entry

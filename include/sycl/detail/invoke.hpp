@@ -91,7 +91,10 @@ struct offset_range_body {
 
 template <int Dimensions, typename Kernel>
 struct nd_range_body {
-  void operator()() const { kernel(internal::make<nd_item<Dimensions>>(offset)); }
+  void operator()() const {
+    assume_dimensions<Dimensions>();
+    kernel(internal::make<nd_item<Dimensions>>(offset));
+  }
 
   id<Dimensions> offset;
   Kernel kernel;
@@ -130,6 +133,7 @@ struct reduction_body<Space, Kernel, std::index_sequence<Index...>, Reductions..
   using reduction_list = slots<std::index_sequence<Index...>, Reductions...>;
 
   void operator()() const {
+    assume_dimensions<dimensions>();
     run(space, reduction_state<Reductions>(slot_value<Index>(reductions),
                                            partial_results<Reductions>(slot_value<Index>(reductions)))...);
   }

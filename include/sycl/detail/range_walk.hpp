@@ -7,8 +7,8 @@
 namespace sycl::detail {
 
 /// Visits the linear ids from `begin` up to `end` row by row, so that the inner loop is one that vectorizes.
-/// `Independent` promises that no visit depends on another.
-template <bool Independent, int Dimensions, typename Visit>
+/// `Independent` promises that no visit depends on another; `SharesVariables`, not even through the caller's variables.
+template <bool Independent, bool SharesVariables, int Dimensions, typename Visit>
 void walk_rows(const range<Dimensions> extent, std::size_t begin, std::size_t end, const Visit visit) {
   if (begin >= end) return;
   constexpr int last = Dimensions - 1;
@@ -17,9 +17,10 @@ void walk_rows(const range<Dimensions> extent, std::size_t begin, std::size_t en
     const std::size_t first = index[last];
     const std::size_t count = Dimensions == 1 ? left : smaller(left, extent[last] - first);
     for (std::size_t column = first; column != first + count; ++column) {
-      if constexpr (Independent) __sickle_independent_iteration();
-      index[last] = column;
-      visit(index);
+      if constexpr (Independent) __sickle_independent_iteration(SharesVariables);
+      id<Dimensions> own = index;
+      own[last] = column;
+      visit(own);
     }
     left -= count;
     if (left == 0) return;
@@ -38,7 +39,7 @@ template <bool Independent, int Dimensions, typename Visit>
 void walk_chunk(const launch_plan& plan, const range<Dimensions>& extent, const Visit& visit) {
   const std::size_t size = extent.size();
   const std::size_t begin = smaller<std::size_t>(__sickle_group_id(0) * plan.chunk, size);
-  walk_rows<Independent>(extent, begin, begin + smaller(plan.chunk, size - begin), visit);
+  walk_rows<Independent, false>(extent, begin, begin + smaller(plan.chunk, size - begin), visit);
 }
 
 template <int Dimensions, typename Visit>

@@ -33,6 +33,17 @@ SICKLE_BY_DIMENSION(id, group_id, __sickle_group_id)
 SICKLE_BY_DIMENSION(range, group_count, __sickle_group_count)
 #undef SICKLE_BY_DIMENSION
 
+/// Lets sycl-lower leave out the loops over the axes that a kernel lacks. It looks for this at the kernel's very start.
+template <int Dimensions>
+void assume_dimensions() {
+#ifdef __SYCL_SINGLE_SOURCE__
+  if (!__sickle_on_device() || !__sickle_runs_in_chunks()) return;
+  const std::uint32_t height = __sickle_local_size(1), depth = __sickle_local_size(2);
+  if constexpr (Dimensions < 2) __builtin_assume(height == 1);
+  if constexpr (Dimensions < 3) __builtin_assume(depth == 1);
+#endif
+}
+
 inline std::uint32_t local_linear_id() {
   return (__sickle_local_id(2) * __sickle_local_size(1) + __sickle_local_id(1)) * __sickle_local_size(0) +
          __sickle_local_id(0);
