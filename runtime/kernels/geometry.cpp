@@ -9,6 +9,10 @@ namespace {
 
 constexpr std::uint64_t preferred_group_size = 256;
 constexpr std::uint64_t smallest_useful_group = 64;
+/// A CPU's driver runs a group as one loop, and pays for each one that it starts.
+constexpr std::uint64_t preferred_cpu_group_size = 4096;
+/// There, work-items stride one after another, and find their neighbours' cache lines only if each takes few ids.
+constexpr std::uint64_t ids_per_cpu_work_item = 64;
 /// Enough groups of the preferred size to fill a GPU's compute unit.
 constexpr std::uint64_t groups_per_compute_unit = 8;
 /// Enough chunks per core to even out uneven work, but none too short to repay its dispatch.
@@ -82,31 +86,36 @@ void plan_chunks(std::uint64_t count, const launch_limits& limits, launch_geomet
   geometry.group_count[0] = divide_up(count, geometry.chunk);
 }
 
-std::uint64_t group_size_for(std::uint64_t count, const launch_limits& limits) {
+std::uint64_t group_size_for(std::uint64_t count, const launch_limits& limits, std::uint64_t preferred) {
   // A short range takes smaller groups, to reach more compute units.
-  const std::uint64_t spread = std::clamp(count / limits.compute_units, smallest_useful_group, preferred_group_size);
+  const std::uint64_t spread = std::clamp(count / limits.compute_units, smallest_useful_group, preferred);
   return std::bit_floor(std::min(spread, limits.max_group_size));
 }
 
 /// Tiles that are wide enough for whole cache lines, and otherwise square enough to share neighbours.
 void plan_tiles(const launch_request& request, std::uint64_t count, const launch_limits& limits,
                 launch_geometry& geometry) {
-  std::uint64_t room = group_size_for(count, limits);
+  const std::uint64_t preferred = limits.is_cpu ? preferred_cpu_group_size : preferred_group_size;
+  std::uint64_t room = group_size_for(count, limits, preferred);
   const auto grow = [&](int axis, std::uint64_t bound) {
     bound = std::min({bound, limits.max_local_size[axis]});
     for (std::uint32_t& size = geometry.local_size[axis]; room > 1 && size < request.global[axis] && 2 * size <= bound;
          room /= 2)
       size *= 2;
   };
-  grow(0, 32);
-  for (const int axis : {1, 2, 0}) grow(axis, preferred_group_size);
+  grow(0, limits.is_cpu ? preferred : 32);
+  for (const int axis : {1, 2, 0}) grow(axis, preferred);
   for (int axis = 0; axis < 3; ++axis)
     geometry.group_count[axis] = divide_up(request.global[axis], geometry.local_size[axis]);
 }
 
 void plan_strides(std::uint64_t count, const launch_limits& limits, launch_geometry& geometry) {
-  geometry.local_size[0] = std::bit_floor(std::min(group_size_for(count, limits), limits.max_local_size[0]));
-  const std::uint64_t enough = std::min(limits.compute_units * groups_per_compute_unit, limits.max_group_count[0]);
+  geometry.local_size[0] =
+      std::bit_floor(std::min(group_size_for(count, limits, preferred_group_size), limits.max_local_size[0]));
+  std::uint64_t enough = limits.compute_units * groups_per_compute_unit;
+  // An odd count keeps a work-item's ids out of each other's cache sets.
+  if (limits.is_cpu) enough = std::max(enough, count / (geometry.local_size[0] * ids_per_cpu_work_item) | 1);
+  enough = std::min(enough, limits.max_group_count[0]);
   geometry.group_count[0] = std::min(divide_up(count, geometry.local_size[0]), enough);
 }
 

@@ -20,6 +20,7 @@ struct launch_limits {
   std::uint64_t max_global_size;                     ///< On each axis.
   std::array<std::uint32_t, 3> required_local_size;  ///< All 0 for no requirement.
   int required_dimensions;
+  bool is_cpu = false;  ///< Matters where kernels do not run in chunks.
 };
 
 struct launch_geometry {

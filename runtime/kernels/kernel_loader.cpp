@@ -112,7 +112,8 @@ const loaded_kernel& kernel_loader::load_new(kernel_record& record) {
                  .max_group_count = std::to_array(info.max_group_count),
                  .max_global_size = info.max_global_size != 0 ? info.max_global_size : UINT64_MAX,
                  .required_local_size = std::to_array(described.required_local_size),
-                 .required_dimensions = static_cast<int>(described.required_local_dimensions)}};
+                 .required_dimensions = static_cast<int>(described.required_local_dimensions),
+                 .is_cpu = info.type == SICKLE_DEVICE_CPU}};
 
   // Other devices' loaders may be adding to the same list.
   void* head = __atomic_load_n(&record.runtime_state, __ATOMIC_ACQUIRE);

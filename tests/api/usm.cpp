@@ -115,6 +115,60 @@ TEST(closure, one_with_a_destructor_lives_until_its_kernel_is_done) {
   EXPECT_EQ(result[0], 1);
 }
 
+TEST(usm, a_kernel_can_walk_a_list_through_every_kind_of_memory) {
+  struct node {
+    const node* next;
+    int digit;
+  };
+  sycl::queue queue;
+  std::vector<decltype(make_usm<node>(queue, 1))> nodes;
+  const node* head = nullptr;
+  for (const alloc kind : {alloc::device, alloc::host, alloc::shared, alloc::device}) {
+    const node link{head, static_cast<int>(nodes.size()) + 1};
+    head = nodes.emplace_back(make_usm<node>(queue, 1, kind)).get();
+    queue.copy(&link, nodes.back().get(), 1).wait();
+  }
+  const auto digits = make_usm<int>(queue, 1, alloc::device);
+  queue
+      .single_task([head, digits = digits.get()] {
+        for (const node* at = head; at != nullptr; at = at->next) *digits = *digits * 10 + at->digit;
+      })
+      .wait();
+  EXPECT_THAT(download(queue, digits.get(), 1), ElementsAre(4321));
+}
+
+TEST(closure, may_hold_dangling_pointers_that_its_kernel_does_not_follow) {
+  sycl::queue queue;
+  const auto result = make_usm<int>(queue, 1, alloc::device);
+  int* const freed = sycl::malloc_shared<int>(1, queue);
+  sycl::free(freed, queue);
+  const auto* const wild = reinterpret_cast<const int*>(0x5eed'0000'1230);
+  queue.single_task([=, out = result.get()] { *out = *out == 0 ? 7 : *freed + *wild; }).wait();
+  EXPECT_THAT(download(queue, result.get(), 1), ElementsAre(7));
+}
+
+TEST(range, ids_compare_rightly_with_bounds_on_either_side_of_their_group) {
+  constexpr std::size_t count = 10'007;
+  sycl::queue queue;
+  for (const std::size_t bound : {std::size_t{0}, std::size_t{4097}, count, SIZE_MAX - 2, SIZE_MAX}) {
+    const auto marks = make_usm<int>(queue, count, alloc::device);
+    const auto mark_where = [&](int bit, auto holds) {
+      queue
+          .parallel_for(count,
+                        [=, marks = marks.get()](std::size_t i) {
+                          if (holds(i)) marks[i] |= bit;
+                        })
+          .wait();
+      const std::vector<int> seen = download(queue, marks.get(), count);
+      for (std::size_t i = 0; i < count; ++i) ASSERT_EQ((seen[i] & bit) != 0, holds(i)) << i << " and " << bound;
+    };
+    mark_where(1, [=](std::size_t i) { return i < bound; });
+    mark_where(2, [=](std::size_t i) { return i >= bound; });
+    mark_where(4, [=](std::size_t i) { return i > 5000 && i <= bound; });
+    mark_where(8, [=](std::size_t i) { return i + bound < 100; });
+  }
+}
+
 TEST(range, more_than_four_billion_work_items_see_full_width_ids) {
 #ifndef __SYCL_SINGLE_SOURCE__
   GTEST_SKIP() << "unoptimised kernels would take minutes";

@@ -29,6 +29,16 @@ TEST(geometry, prime_and_thin_ranges_get_full_groups) {
   EXPECT_THAT(range(gpu, 1000003, 2).local_size, ElementsAre(128, 2, 1));
 }
 
+TEST(geometry, a_cpus_driver_gets_long_rows_and_short_strides) {
+  launch_limits driver{false, 2, 8192, {8192, 8192, 8192}, {0x7fffffff, 0x7fffffff, 0x7fffffff}, UINT64_MAX,
+                       {},    0, true};
+  EXPECT_THAT(range(driver, 1000003).local_size, ElementsAre(4096, 1, 1));
+  EXPECT_THAT(range(driver, 1000, 1000).local_size, ElementsAre(1024, 4, 1));
+  EXPECT_THAT(range(driver, 1000).group_count, ElementsAre(4, 1, 1));
+  const launch_request sum{launch_kind::strided_range, 1, {1 << 26, 1, 1}, {1, 1, 1}, 4, {}};
+  EXPECT_THAT(plan_geometry(sum, driver, "k").group_count, ElementsAre(4097, 1, 1));
+}
+
 TEST(geometry, slices_cover_every_group_once_within_the_limits) {
   launch_limits limits = gpu;
   limits.max_global_size = 0xffffffff;

@@ -79,6 +79,9 @@ class opencl_kernel final : public builtin_lowering {
 
   Value* shuffle(Value* value, Value* lane) override {
     use_sub_groups();
+    // Every sub-group has a first lane, and a driver knows that a broadcast gives all lanes one value.
+    if (const auto* known = dyn_cast<ConstantInt>(lane); known && known->isZero())
+      return collective("sub_group_broadcast", value->getType(), {value, lane});
     return collective(device_.has_intel_sub_groups ? "intel_sub_group_shuffle" : "sub_group_shuffle", value->getType(),
                       {value, lane});
   }

@@ -9,6 +9,7 @@
 #include <llvm/Analysis/TargetTransformInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/PatternMatch.h>
 #include <llvm/IR/ReplaceConstant.h>
 #include <llvm/Transforms/Utils/Local.h>
 #include <llvm/Transforms/Utils/LowerAtomic.h>
@@ -102,6 +103,62 @@ void copy_pointer_tables(Function& kernel) {
         changed = true;
       }
     }
+  }
+}
+
+bool is_call_of(const Value* value, StringRef name) {
+  const auto* call = dyn_cast<CallInst>(value);
+  return call && call->getCalledOperand()->getName().contains(name);
+}
+
+/// A sum that cannot wrap around: group id * local size + local id is below 2^63, and so is the origin, if any.
+struct global_id_terms {
+  Value *group_start = nullptr, *local_id = nullptr, *origin = nullptr;
+
+  bool take(Value* term, const DataLayout& layout) {
+    using namespace PatternMatch;
+    Value *left = nullptr, *right = nullptr;
+    if (match(term, m_Add(m_Value(left), m_Value(right)))) return take(left, layout) && take(right, layout);
+    if (is_call_of(term, "get_local_id")) return !std::exchange(local_id, term);
+    if (match(term, m_Mul(m_Value(left), m_Value(right)))) {
+      if (is_call_of(right, "get_group_id")) std::swap(left, right);
+      if (is_call_of(left, "get_group_id") && is_call_of(right, "get_local_size"))
+        return !std::exchange(group_start, term);
+    }
+    return isKnownNonNegative(term, layout) && !std::exchange(origin, term);
+  }
+
+  static std::optional<global_id_terms> of(Value* sum, const DataLayout& layout) {
+    global_id_terms terms;
+    const bool is_id =
+        sum->getType()->isIntegerTy(64) && terms.take(sum, layout) && terms.local_id && terms.group_start;
+    return is_id ? std::optional(terms) : std::nullopt;
+  }
+};
+
+/// Turns `global id < bound` into a test of the local id alone. A CPU's driver then shortens its loop over the
+/// work-items; otherwise it masks every access, which halves their speed, and is far worse on unmapped pages.
+void isolate_local_ids(Function& kernel) {
+  for (ICmpInst* test : instructions_of<ICmpInst>(kernel)) {
+    if (!test->isUnsigned()) continue;
+    if (global_id_terms::of(test->getOperand(1), kernel.getDataLayout())) test->swapOperands();
+    const std::optional<global_id_terms> id = global_id_terms::of(test->getOperand(0), kernel.getDataLayout());
+    if (!id) continue;
+
+    IRBuilder<> builder(test);
+    Value* bound = test->getOperand(1);
+    if (test->getPredicate() == ICmpInst::ICMP_UGT || test->getPredicate() == ICmpInst::ICMP_ULE) {
+      const auto* known = dyn_cast<ConstantInt>(bound);
+      if (!known || known->isMinusOne()) continue;
+      bound = builder.getInt(known->getValue() + 1);
+      test->setPredicate(test->getFlippedStrictnessPredicate());
+    }
+    Value* first = id->origin ? builder.CreateAdd(id->group_start, id->origin) : id->group_start;
+    const auto smaller = [&](Value* a, Value* b) { return builder.CreateSelect(builder.CreateICmpULT(a, b), a, b); };
+    test->setOperand(0, id->local_id);
+    // The driver's own arithmetic on the bound is signed.
+    test->setOperand(1, smaller(builder.CreateSub(bound, smaller(first, bound)), builder.getInt64(INT32_MAX)));
+    test->setSameSign(false);
   }
 }
 
@@ -296,6 +353,7 @@ void legalize_for_spirv(Module& module, const machine& target, const request& re
     // SPIR-V has no trap, and drivers take `unreachable` as leave to drop the check before it.
     return_at_dead_ends(*kernel);
     expand_intrinsics(*kernel);
+    isolate_local_ids(*kernel);
     if (const Instruction* stuck = split_odd_integers(*kernel))
       fail(kernel->getName() + " needs " + stuck->getOpcodeName() + " on an integer of a width that SPIR-V lacks");
   }

@@ -49,7 +49,8 @@ void walk_own_id(const launch_plan& plan, const range<Dimensions>& extent, const
   id<Dimensions> index;
   bool inside = true;
   for (int d = 0; d < Dimensions; ++d) {
-    index[d] = plan.origin[Dimensions - 1 - d] + group[d] * size[d] + local[d];
+    // No launch gets through 2^63 ids. Without that bit, sycl-lower can tell that the sum does not wrap around.
+    index[d] = (plan.origin[Dimensions - 1 - d] & (~std::size_t{0} >> 1)) + group[d] * size[d] + local[d];
     inside &= index[d] < extent[d];
   }
   if (inside) visit(index);
