@@ -9,7 +9,6 @@
 struct CUctx_st;
 struct CUevent_st;
 struct CUstream_st;
-struct ihipCtx_t;
 struct ihipEvent_t;
 struct ihipStream_t;
 struct _cl_command_queue;
@@ -72,7 +71,7 @@ struct backend_traits<backend::cuda>
     : detail::native_types<std::uintptr_t, int, CUctx_st*, CUstream_st*, CUevent_st*, unsigned long long> {};
 template <>
 struct backend_traits<backend::hip>
-    : detail::native_types<std::uintptr_t, int, ihipCtx_t*, ihipStream_t*, ihipEvent_t*, void*> {};
+    : detail::native_types<std::uintptr_t, int, int, ihipStream_t*, ihipEvent_t*, void*> {};
 template <>
 struct backend_traits<backend::opencl>
     : detail::native_types<_cl_platform_id*, _cl_device_id*, _cl_context*, _cl_command_queue*, _cl_event*, void*> {

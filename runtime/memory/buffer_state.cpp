@@ -73,13 +73,6 @@ void buffer_state::write_back() {
   }
 }
 
-void buffer_state::check_context(const context_state& user) const {
-  using property::buffer::context_bound;
-  if (properties.has_property<context_bound>() &&
-      state_access::of(properties.get_property<context_bound>().get_context()).get() != &user)
-    fail(errc::invalid, "a buffer with the context_bound property is used in another context");
-}
-
 void buffer_state::set_write_back(bool enabled) {
   write_back_ = enabled;
   update_storage();

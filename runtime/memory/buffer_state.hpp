@@ -28,8 +28,6 @@ class buffer_state : public std::enable_shared_from_this<buffer_state> {
   buffer_storage& storage() const { return *storage_; }
   /// What guards the program's data, if it has lent some with the use_mutex property.
   std::mutex* mutex() const { return mutex_; }
-  /// Throws if the buffer is bound to another context.
-  void check_context(const context_state& user) const;
 
   void set_write_back(bool enabled);
   void set_destination(std::unique_ptr<final_destination> destination);

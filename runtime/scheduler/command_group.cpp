@@ -53,7 +53,6 @@ void* command_group::require(const access_request& request, std::size_t bytes) {
   if (request.root == nullptr) fail(errc::invalid, "a default-constructed accessor has no buffer to require");
   for (const requirement& known : requirements_)
     if (known.identity == request.identity) return known.address;
-  request.root->check_context(context());
 
   requirement needed{request.root->shared_from_this(), request.identity, access_of(request, bytes), nullptr};
   place(needed, (request.identity & access_on_host) != 0 ? nullptr : &device());

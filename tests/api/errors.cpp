@@ -144,8 +144,12 @@ TEST(secondary_queue, takes_a_group_that_the_first_rejects) {
   const sycl::context only{second.get_device()};
   second = sycl::queue{only, second.get_device()};
   sycl::buffer<int> bound{1, {sycl::property::buffer::context_bound{only}}};
-  const auto fill = [&](sycl::handler& group) { group.fill(sycl::accessor{bound, group}, 6); };
-  EXPECT_THAT([&] { first.submit(fill); }, fails_with(errc::invalid, "context_bound"));
+  const auto bundle = sycl::get_kernel_bundle<sycl::bundle_state::executable>(only, std::vector<sycl::kernel_id>{});
+  const auto fill = [&](sycl::handler& group) {
+    group.use_kernel_bundle(bundle);
+    group.fill(sycl::accessor{bound, group}, 6);
+  };
+  EXPECT_THAT([&] { first.submit(fill); }, fails_with(errc::invalid, "another context"));
   first.submit(fill, second);
   EXPECT_THAT(contents(bound), ElementsAre(6));
 }
