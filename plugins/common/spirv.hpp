@@ -50,7 +50,8 @@ struct spirv_dialect {
 inline void check_spirv_header(std::span<const std::byte> code) {
   constexpr uint32_t magic = 0x07230203;
   constexpr size_t header_size = 5 * sizeof magic;
-  if (code.size() < header_size || code.size() % sizeof magic != 0 || std::memcmp(code.data(), &magic, sizeof magic))
+  if (code.size() < header_size || code.size() % sizeof magic != 0 ||
+      std::memcmp(code.data(), &magic, sizeof magic) != 0)
     fail(SICKLE_INVALID_CODE, "the code is not a SPIR-V module");
 }
 

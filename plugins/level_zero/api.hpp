@@ -3,6 +3,8 @@
 
 #include <level_zero/ze_api.h>
 
+#include <cstring>
+
 #include "common/vendor_error.hpp"
 #include "common/vendor_library.hpp"
 
@@ -78,7 +80,8 @@ void check(ze_result_t code, const Action&... action) {
 /// A descriptor or a set of properties that is zero but for its type.
 template <typename Struct>
 Struct tagged(ze_structure_type_t type) {
-  Struct blank{};
+  Struct blank;
+  std::memset(&blank, 0, sizeof blank);
   blank.stype = type;
   return blank;
 }

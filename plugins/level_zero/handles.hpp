@@ -42,7 +42,7 @@ struct sickle_device_t {
   const sickle_code_target* m_target_list = &m_target;
   std::string m_name, m_version, m_driver_version, m_options, m_obstacle;
   std::vector<uint32_t> m_sub_group_sizes;
-  ze_api_version_t m_api_version{};
+  ze_api_version_t m_api_version = ZE_API_VERSION_1_0;
 
   std::mutex m_anchor_mutex;
   sickle::plugin::clock_anchor m_anchor;

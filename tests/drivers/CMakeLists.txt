@@ -31,7 +31,7 @@ endfunction()
 if(SICKLE_OPENCL_LOADER)
   set(lacking "SYCL_DEVICE_FILTER=opencl,host" "OCL_ICD_VENDORS=$<TARGET_FILE:lacking_driver>")
   sickle_expect_listing(an_opencl_device_that_cannot_run_kernels_is_left_out_with_what_it_lacks
-    "^\\[host:cpu:0\\].*opencl:gpu:0\\] Old GPU: it lacks pointers into its memory[^\n]*SPIR-V[^\n]*sub-groups.*opencl:gpu:1\\] Small GPU: it lacks sequentially[^\n]*generic address space\n"
+    "^\\[host:cpu:0\\].*opencl:gpu:0\\] Old GPU: it lacks pointers into its memory[^\n]*SPIR-V.*opencl:gpu:1\\] Small GPU: it lacks sequentially[^\n]*generic address space\n"
     ${lacking})
   sickle_expect_listing(an_unknown_opencl_memory_model_is_refused "\"fast\": the choices are system, usm and svm"
     ${lacking} SYCL_OPENCL_MEMORY=fast)

@@ -17,8 +17,9 @@ class test_driver : public testing::Test {
     const ze_context_desc_t plain{ZE_STRUCTURE_TYPE_CONTEXT_DESC, nullptr, 0};
     ASSERT_EQ(zeContextCreateEx(driver, &plain, 1, &device, &context), ZE_RESULT_SUCCESS);
 
-    ze_command_queue_desc_t queue{};
-    queue.stype = ZE_STRUCTURE_TYPE_COMMAND_QUEUE_DESC;
+    const ze_command_queue_desc_t queue{
+        ZE_STRUCTURE_TYPE_COMMAND_QUEUE_DESC, nullptr, 0, 0, 0, ZE_COMMAND_QUEUE_MODE_ASYNCHRONOUS,
+        ZE_COMMAND_QUEUE_PRIORITY_NORMAL};
     ASSERT_EQ(zeCommandListCreateImmediate(context, device, &queue, &list), ZE_RESULT_SUCCESS);
     const ze_event_pool_desc_t visible{ZE_STRUCTURE_TYPE_EVENT_POOL_DESC, nullptr, ZE_EVENT_POOL_FLAG_HOST_VISIBLE, 3};
     ASSERT_EQ(zeEventPoolCreate(context, &visible, 0, nullptr, &pool), ZE_RESULT_SUCCESS);
