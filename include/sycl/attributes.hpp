@@ -1,9 +1,10 @@
 // Kernel attributes and SYCL_EXTERNAL.
 #pragma once
 
+#ifndef __SYCL_SINGLE_SOURCE__
 #define SYCL_EXTERNAL
-
-#ifdef __SYCL_SINGLE_SOURCE__
+#else
+#define SYCL_EXTERNAL __attribute__((annotate("SYCL_EXTERNAL")))
 
 // Clang drops the arguments of attributes that it does not know. So, within [[ ]] alone, sycl++ has `sycl` expand as
 // SICKLE_ATTRIBUTE_NAMESPACE, and the NAME after it as SICKLE_ATTRIBUTE_NAME. SICKLE_ANNOTATE is then `annotate` on

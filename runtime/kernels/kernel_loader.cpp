@@ -5,6 +5,7 @@
 #include <sycl/device.hpp>
 
 #include "runtime/diagnostics/error.hpp"
+#include "runtime/kernels/external_functions.hpp"
 #include "runtime/kernels/lowering.hpp"
 #include "runtime/kernels/module_builder.hpp"
 #include "runtime/scheduler/executor.hpp"
@@ -14,7 +15,8 @@ namespace sycl::detail {
 namespace {
 
 /// The first thing that the kernel needs and the device lacks, or nothing.
-std::string unmet_need(const sickle_image_kernel& kernel, const device_state& device) {
+std::string unmet_need(const sickle_image_kernel& own, const device_state& device) {
+  const sickle_image_kernel kernel = with_needs_of_callees(own);
   std::uint64_t aspects = kernel.required_aspects;
   if ((kernel.needs & SICKLE_NEEDS_FP16) != 0) aspects |= bit_of(aspect::fp16);
   if ((kernel.needs & SICKLE_NEEDS_FP64) != 0) aspects |= bit_of(aspect::fp64);
@@ -40,7 +42,7 @@ bool is_readable(const sickle_image* image) { return image != nullptr && image->
 }  // namespace
 
 const sickle_image_kernel& description_of(const kernel_record& record) {
-  static constexpr sickle_image_kernel host_only{"kernel", "a kernel", nullptr, 0, 0, {}, 0, 0, 0};
+  static constexpr sickle_image_kernel host_only{"kernel", "a kernel", nullptr, 0, 0, {}, 0, 0, 0, nullptr, 0};
   return is_readable(record.image) ? record.image->kernels[record.index] : host_only;
 }
 
@@ -62,7 +64,7 @@ kernel_loader::loaded_module kernel_loader::module_for(const kernel_record& reco
     fail(errc::kernel_not_supported,
          "this kernel has code only for the host device, not for {}: build its file with sycl++", device.label());
 
-  const auto digest = std::to_array(image->digest);
+  const std::string digest = identity_of(*image);
   auto found = modules_.find(digest);
   if (found == modules_.end()) {
     const built_module built = build_module(device_, *image);

@@ -64,7 +64,7 @@ class kernel_loader {
   executor& device_;
   std::mutex mutex_;
   /// By digest, so that a library which is loaded again finds its module.
-  std::map<std::array<std::uint8_t, 16>, loaded_module> modules_;
+  std::map<std::string, loaded_module> modules_;
 };
 
 }  // namespace sycl::detail

@@ -17,6 +17,7 @@ namespace {
 
 const char* format_name(sickle_code_format format) {
   switch (format) {
+    case SICKLE_CODE_PORTABLE_IR: return "portable-ir";
     case SICKLE_CODE_X86_64: return "x86-64";
     case SICKLE_CODE_PTX: return "ptx";
     case SICKLE_CODE_AMDGPU: return "amdgpu";

@@ -4,6 +4,7 @@
 
 #include "runtime/diagnostics/error.hpp"
 #include "runtime/kernels/disk_cache.hpp"
+#include "runtime/kernels/external_functions.hpp"
 #include "runtime/kernels/lowering.hpp"
 #include "runtime/scheduler/executor.hpp"
 
@@ -97,11 +98,14 @@ sickle_module load_module(executor& device, sickle_code_format format, std::stri
 }
 
 bool can_build_module(const device_state& device, const sickle_image& image) {
+  if (!libraries_of(image).empty()) return lowering_target(device) != nullptr;
   return lowering_target(device) != nullptr || !embedded_code(device, image, is_exact).empty() ||
          !embedded_code(device, image, is_adaptable).empty();
 }
 
-built_module build_module(executor& device, const sickle_image& image) {
+built_module build_module(executor& device, const sickle_image& own) {
+  std::optional<joined_image> joined_with_libraries;
+  const sickle_image& image = libraries_of(own).empty() ? own : joined_with_libraries.emplace(own).get();
   std::vector<std::function<built_module()>> ways;
   const auto add_embedded = [&](auto matches) {
     for (const sickle_image_code* code : embedded_code(device.device(), image, matches))

@@ -22,6 +22,6 @@ bool can_build_module(const device_state& device, const sickle_image& image);
 
 /// In order: embedded code for this very architecture, the portable IR through the cache and sycl-lower, embedded code
 /// for another architecture. Throws errc::build or errc::kernel_not_supported.
-built_module build_module(executor& device, const sickle_image& image);
+built_module build_module(executor& device, const sickle_image& own);
 
 }  // namespace sycl::detail

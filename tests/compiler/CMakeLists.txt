@@ -11,3 +11,6 @@ sickle_add_test(toolchain_test SOURCES diagnostics_test.cpp driver_test.cpp lowe
 target_compile_definitions(toolchain_test PRIVATE
   SICKLE_BIN_DIR="${SICKLE_BIN_DIR}" SICKLE_LIB_DIR="${SICKLE_LIB_DIR}" SICKLE_LLVM_BIN_DIR="${SICKLE_LLVM_BIN_DIR}")
 add_dependencies(toolchain_test sickle_compiler sycl sycl-plugin-host)
+
+sickle_add_sycl_program(external_test SOURCES external_test.cpp external_functions.cpp LIBRARIES sickle_device_main)
+sickle_run_on_every_device(external_test "$<TARGET_FILE:external_test>")

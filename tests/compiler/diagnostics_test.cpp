@@ -35,7 +35,7 @@ const fault faults[] = {
     {"use_a_thread_local", "thread_local int own;", "p[0] = own;", "use a thread_local variable: own"},
     {"use_a_constant_from_another_file", "extern const int far;", "p[0] = far;",
      "use a constant .* its own source file: far"},
-    {"call_another_file", "SYCL_EXTERNAL void far();", "far();", "call a function .* its own source file: far"},
+    {"call_another_file", "void far();", "far();", "call a function .* nor declared SYCL_EXTERNAL: far"},
     {"call_a_variadic_function", "int sum(int, ...) { return 0; }", "p[0] = sum(1, 2);",
      "call a variadic function other than printf: sum"},
     {"use_dynamic_cast", "struct a { virtual ~a(); }; struct b : a {};", "p[0] = !dynamic_cast<b*>((a*)p);",
@@ -98,6 +98,12 @@ TEST_F(diagnostics, a_kernel_must_be_there_for_the_device) {
 TEST_F(diagnostics, a_fault_in_the_device_only_branch_has_its_line) {
   EXPECT_THAT(errors_of(program("q.single_task([] {\n#ifdef __SYCL_DEVICE_ONLY__\nthrow 1;\n#endif\n});")),
               ContainsRegex("app.cpp:3:[0-9]+: error: a kernel cannot throw"));
+}
+
+TEST_F(diagnostics, an_external_function_keeps_the_rules_of_kernels) {
+  EXPECT_THAT(
+      errors_of("SYCL_EXTERNAL int* far() { return new int; }"),
+      ContainsRegex("app.cpp:1:[0-9]+: error: a kernel cannot allocate memory: operator new, reached from far\n"));
 }
 
 TEST_F(diagnostics, attributes_check_their_arguments) {

@@ -110,6 +110,28 @@ TEST_F(driver, a_library_can_be_unloaded_and_another_take_its_place) {
   EXPECT_EQ(output_of({"./a.out"}), "22");
 }
 
+TEST_F(driver, an_external_function_comes_from_whichever_library_is_loaded) {
+  write_source("main.cpp", "SYCL_EXTERNAL int far();\n" + program("q.single_task([=] { p[0] = far(); });"));
+  sycl({"-c", "main.cpp", "-fsycl-targets=native_cpu"});
+  for (const std::string value : {"1", "2"}) {
+    write_source("far.cpp",
+                 "SYCL_EXTERNAL int far() {\n#ifdef __SYCL_DEVICE_ONLY__\nreturn " + value + ";\n#endif\nreturn 0; }");
+    sycl({"-shared", "-fPIC", "far.cpp", "-o", "libfar.so"});
+    if (value == "1") sycl({"main.o", "./libfar.so"});
+    EXPECT_EQ(output_of({"./a.out"}), value);
+  }
+  write("far.cpp", "int far() { return 0; }");
+  EXPECT_THAT(try_sycl({"main.o", "far.cpp"}).output, HasSubstr("undefined symbol: far() (.sickle)"));
+}
+
+TEST_F(driver, recursion_across_files_is_an_error_at_first_use) {
+  write_source("a.cpp", "SYCL_EXTERNAL int b(int); SYCL_EXTERNAL int a(int n) { return n ? b(n - 1) * 3 + 1 : 0; }");
+  write_source("b.cpp", "SYCL_EXTERNAL int a(int); SYCL_EXTERNAL int b(int n) { return n ? a(n - 1) * 5 + 1 : 0; }");
+  write_source("main.cpp", "SYCL_EXTERNAL int a(int);\n" + program("q.single_task([=] { p[0] = a(p[1]); });"));
+  sycl({"a.cpp", "b.cpp", "main.cpp"});
+  EXPECT_THAT(run({"./a.out"}).output, HasSubstr("calls itself by way of another file"));
+}
+
 TEST_F(driver, a_moved_installation_uses_its_own_files) {
   fs::create_directories("moved/bin");
   fs::copy(tool("sycl++"), "moved/bin");

@@ -29,7 +29,7 @@ const std::string everything = triad + R"(
       sycl::atomic_ref<float, sycl::memory_order::acq_rel, sycl::memory_scope::system>(a[0]).fetch_add(sum);
       assert(sum > 0 && sycl::detail::__sickle_may_point_to(((float**)p)[id], 1));
       p[id] = names[id % 2][1] + sycl::any_of_group(item.get_sub_group(), sum > a[id]);
-      std::printf("%d\n", id);
+      std::printf("%zu\n", size_t(id));
     });
   });)";
 
@@ -160,7 +160,7 @@ TEST_F(cuda_lowering, every_built_in_assembles_and_atomics_keep_their_order_and_
     EXPECT_EQ(try_lower({"--format=cubin", "--arch=sm_90"}, "old.ptx").output, "") << architecture;
   }
   EXPECT_THAT(ptx(), AllOf(ContainsRegex("fence.acq_rel.sys.*atom.sys.add.f32.*fence.ac"), HasSubstr("ld.shared"),
-                           HasSubstr("vprintf"), HasSubstr("__assertfail")));
+                           HasSubstr("vprintf"), HasSubstr("{37, 108, 117, 10") /* %lu */, HasSubstr("__assertfail")));
   EXPECT_THAT(
       lower({"--format=ptx", "--arch=sm_90", "--options=opencl"}),
       AllOf(ContainsRegex(".ptr .shared .align 128 sycl_mixed_1_param_2"), Not(HasSubstr("sycl_triad_0_param_1"))));

@@ -21,6 +21,8 @@ namespace {
 /// Programs' own constructors have priorities above 100.
 constexpr int registration_priority = 90;
 
+constexpr StringLiteral export_suffix = ".sickle";
+
 struct code {
   sickle_code_format format;
   std::string architecture;
@@ -112,9 +114,21 @@ class image_writer {
     return caller;
   }
 
+  void export_function(const Function& function, Constant* image, uint32_t index) {
+    GlobalVariable* symbol = global(structure<sickle_image_export>({image, u32(index)}));
+    symbol->setName(function.getName() + export_suffix);
+    symbol->setLinkage(function.getLinkage());
+    symbol->setVisibility(function.getVisibility());
+    symbol->setDSOLocal(function.isDSOLocal());
+  }
+
   Constant* u32(uint32_t value) { return builder_.getInt32(value); }
 
  private:
+  Constant* entry(const std::string& import) {
+    return host_.getOrInsertGlobal(import + export_suffix.str(), builder_.getInt8Ty());
+  }
+
   Constant* entry(const code& code) {
     return structure<sickle_image_code>(
         {u32(code.format), text(code.architecture), text(""), text(code.bytes), builder_.getInt64(code.bytes.size())});
@@ -125,11 +139,13 @@ class image_writer {
         {text(kernel.symbol), text(kernel.name), global(array(ArrayRef(kernel.pointer_offsets))),
          u32(kernel.pointer_offsets.size()), u32(kernel.properties.needs),
          array(ArrayRef<uint32_t>(kernel.properties.local_size)), u32(kernel.properties.sub_group_size),
-         u32(kernel.required.local_size.size()), builder_.getInt64(kernel.required.aspects)});
+         u32(kernel.required.local_size.size()), builder_.getInt64(kernel.required.aspects),
+         table(ArrayRef(kernel.imports)), u32(kernel.imports.size())});
   }
 
   template <typename Item>
   Constant* table(ArrayRef<Item> items) {
+    if (items.empty()) return ConstantPointerNull::get(builder_.getPtrTy());
     const auto entries = map_to_vector(items, [&](const Item& item) { return entry(item); });
     return global(ConstantArray::get(ArrayType::get(entries[0]->getType(), entries.size()), entries));
   }
@@ -149,7 +165,7 @@ class image_writer {
 
   Constant* text(StringRef bytes) { return global(ConstantDataArray::getString(host_.getContext(), bytes)); }
 
-  Constant* global(Constant* value) {
+  GlobalVariable* global(Constant* value) {
     auto* variable =
         new GlobalVariable(host_, value->getType(), true, GlobalValue::PrivateLinkage, value, "sickle.image");
     variable->setAlignment(Align(8));
@@ -164,11 +180,20 @@ class image_writer {
 
 void embed_image(Module& host, const Module& portable, ArrayRef<kernel> kernels, const image_request& request,
                  const source& program) {
-  Expected<std::vector<code>> codes = make_codes(portable, request);
+  const bool is_library = kernels[0].record == nullptr;
+  image_request feasible = request;
+  // Such code is whole only once the program is loaded.
+  if (any_of(portable, is_external)) feasible.targets.clear();
+  if (is_library && !request.temporaries.empty()) feasible.temporaries += "-external";
+  Expected<std::vector<code>> codes = make_codes(portable, feasible);
   if (!codes) return program.report(toString(codes.takeError()));
 
   image_writer writer(host);
   Constant* image = writer.image(*codes, kernels, request.prefers_host_code ? SICKLE_IMAGE_PREFERS_HOST_CODE : 0);
+  if (is_library) {
+    for (const auto [index, function] : enumerate(kernels)) writer.export_function(*function.entry, image, index);
+    return;
+  }
   for (const auto [index, kernel] : enumerate(kernels)) {
     auto* record = cast<ConstantStruct>(kernel.record->getInitializer());
     auto members = map_to_vector(record->operand_values(), [](Value* member) { return cast<Constant>(member); });

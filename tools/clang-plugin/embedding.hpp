@@ -18,6 +18,7 @@ struct image_request {
 };
 
 /// Points the kernels' records at the image, and registers it for the life of the program or library.
+/// For SYCL_EXTERNAL functions, defines the symbols by which other files find the image instead.
 void embed_image(llvm::Module& host, const llvm::Module& portable, llvm::ArrayRef<kernel> kernels,
                  const image_request& request, const source& program);
 

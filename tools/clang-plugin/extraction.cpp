@@ -1,9 +1,9 @@
 // Builds the device module from its kernels down, copying a function only once a live call to it shows.
 #include "extraction.hpp"
 
+#include "external_calls.hpp"
 #include "host_residue.hpp"
 
-#include <sycl/detail/image.h>
 #include <portable-ir/embed.hpp>
 #include <portable-ir/math.hpp>
 #include <portable-ir/optimizer.hpp>
@@ -44,14 +44,22 @@ void describe_builtin(Function& function, builtin kind) {
   if (kind == builtin::independent_iteration) function.setOnlyAccessesInaccessibleMemory();
 }
 
+/// The other file's code may do anything that a kernel can.
+bool calls_another_file(const Function& function) {
+  return any_of(instructions(function), [](const Instruction& instruction) {
+    const auto* call = dyn_cast<CallInst>(&instruction);
+    return call && call->getCalledFunction() && is_external(*call->getCalledFunction());
+  });
+}
+
 /// Built-ins are lowered in kernels alone, and odd integers are split within one function.
 bool must_be_inlined(const Function& function) {
-  return has_odd_integer(function.getFunctionType()) ||
+  return has_odd_integer(function.getFunctionType()) || calls_another_file(function) ||
          calls_builtin(function, [](builtin kind) { return kind != builtin::trap; });
 }
 
 bool is_synchronizing(const Function& function) {
-  return calls_builtin(function, synchronizes) ||
+  return calls_builtin(function, synchronizes) || calls_another_file(function) ||
          any_of(instructions(function), [](const Instruction& instruction) { return instruction.isAtomic(); });
 }
 
@@ -71,6 +79,24 @@ void keep_alignments(Function& function, bool is_this_aligned) {
   }
 }
 
+Function* add_entry(Function& body, const kernel& kernel) {
+  auto* entry = Function::Create(body.getFunctionType(), Function::ExternalLinkage, kernel.symbol, body.getParent());
+  entry->setDoesNotThrow();
+  entry->setConvergent();
+  IRBuilder<> builder(BasicBlock::Create(entry->getContext(), "", entry));
+  Value* closure = entry->getArg(0);
+  if (kernel.has_mutable_closure) {
+    const Align alignment(kernel.properties.closure_alignment);
+    AllocaInst* own = builder.CreateAlloca(ArrayType::get(builder.getInt8Ty(), kernel.properties.closure_size));
+    own->setAlignment(alignment);
+    builder.CreateMemCpy(own, alignment, closure, alignment, kernel.properties.closure_size);
+    closure = own;
+  }
+  builder.CreateCall(&body, closure);
+  builder.CreateRetVoid();
+  return entry;
+}
+
 class extractor final : ValueMaterializer {
  public:
   extractor(const Module& host, const source& program)
@@ -82,20 +108,7 @@ class extractor final : ValueMaterializer {
 
   void add(kernel& kernel) {
     auto* body = cast<Function>(map(kernel.entry));
-    auto* entry = Function::Create(body->getFunctionType(), Function::ExternalLinkage, kernel.symbol, module());
-    entry->setDoesNotThrow();
-    entry->setConvergent();
-    IRBuilder<> builder(BasicBlock::Create(entry->getContext(), "", entry));
-    Value* closure = entry->getArg(0);
-    if (kernel.has_mutable_closure) {
-      const Align alignment(kernel.properties.closure_alignment);
-      AllocaInst* own = builder.CreateAlloca(ArrayType::get(builder.getInt8Ty(), kernel.properties.closure_size));
-      own->setAlignment(alignment);
-      builder.CreateMemCpy(own, alignment, closure, alignment, kernel.properties.closure_size);
-      closure = own;
-    }
-    builder.CreateCall(body, closure);
-    builder.CreateRetVoid();
+    Function* entry = kernel.record ? add_entry(*body, kernel) : &add_export(*body, kernel.symbol);
     flatten(*entry);
     kernel.required = functions_[entry].required;
   }
@@ -204,7 +217,7 @@ class extractor final : ValueMaterializer {
     state.is_reentered |= state.progress == function_state::in_progress;
     if (state.progress != function_state::declared) return;
     state.progress = function_state::done;
-    if (function.isIntrinsic() || builtin_of(function)) return;
+    if (function.isIntrinsic() || builtin_of(function) || is_external(function)) return;
 
     const auto* original = dyn_cast_or_null<Function>(device_.originals.lookup(&function));
     const bool is_standard = original && program_.is_in_standard_library(*original);
@@ -216,15 +229,20 @@ class extractor final : ValueMaterializer {
       IRBuilder<> builder(BasicBlock::Create(function.getContext(), "", &function));
       builder.CreateIntrinsic(Intrinsic::trap, {});
       builder.CreateUnreachable();
-    } else {
-      const Function* body = original && !original->isDeclaration() ? original : support_function(function);
-      if (!body || function.isVarArg()) return;
+    } else if (function.isVarArg()) {
+      return;
+    } else if (const Function* body = original && !original->isDeclaration() ? original : support_function(function)) {
       cantFail(const_cast<Function*>(body)->materialize());
       copy_body(*body, function);
       keep_alignments(function, program_.is_method_of_aligned_class(*body));
       if (program_.may_contract(*body)) allow_contraction(function);
       state.required = program_.requirements_of(*body);
       state.is_never_inlined = program_.is_never_inlined(*body) || function.getName().starts_with(math_prefix);
+    } else if (original && program_.is_sycl_external(*original)) {
+      define_as_import(function);
+      state.required = program_.requirements_of(*original);
+    } else {
+      return;
     }
     function.setLinkage(GlobalValue::InternalLinkage);
     remove_host_residue(function, is_standard);
@@ -242,7 +260,7 @@ class extractor final : ValueMaterializer {
         if (functions_[call->getFunction()].progress == function_state::done) call->setIsNoInline();
       state.is_recursive = false;
     }
-    if (!calls_builtin(function, is_collective)) function.setNotConvergent();
+    if (!calls_builtin(function, is_collective) && !calls_another_file(function)) function.setNotConvergent();
     // Inlining would turn noalias into a promise that no other work-item writes there between two accesses.
     if (is_synchronizing(function))
       for (Argument& argument : function.args()) argument.removeAttr(Attribute::NoAlias);
@@ -268,7 +286,7 @@ class extractor final : ValueMaterializer {
 
   bool inline_calls(Function& caller) {
     bool changed = false;
-    const bool is_entry = caller.hasExternalLinkage();
+    const bool is_entry = !caller.hasLocalLinkage();
     unsigned size = caller.getInstructionCount();
     for (CallInst* call : instructions_of<CallInst>(caller)) {
       Function* callee = call->getCalledFunction();
@@ -311,36 +329,6 @@ class extractor final : ValueMaterializer {
   std::map<const Function*, function_state> functions_;
 };
 
-bool only_feeds_printf(const Instruction& instruction) {
-  const auto is_printf = [](const Value* value) {
-    const auto* call = dyn_cast<CallInst>(value);
-    return call && call->getCalledOperand()->getName() == "printf";
-  };
-  return is_printf(&instruction) || (isa<FPExtInst>(instruction) && all_of(instruction.users(), is_printf));
-}
-
-uint32_t needs_of(const Function& function, SmallPtrSetImpl<const Function*>& seen) {
-  uint32_t needs = 0;
-  if (!seen.insert(&function).second) return needs;
-  const auto note = [&](const Type* type) {
-    if (type->getScalarType()->isDoubleTy()) needs |= SICKLE_NEEDS_FP64;
-    if (type->getScalarType()->isHalfTy()) needs |= SICKLE_NEEDS_FP16;
-  };
-  for (const Instruction& instruction : instructions(function)) {
-    if (only_feeds_printf(instruction)) continue;
-    note(instruction.getType());
-    for (const Value* operand : instruction.operands()) {
-      note(operand->getType());
-      const auto* callee = dyn_cast<Function>(operand);
-      if (!callee) continue;
-      needs |= needs_of(*callee, seen);
-      if (builtin_of(*callee) >= builtin::atomic_load && callee->getName().ends_with("64"))
-        needs |= SICKLE_NEEDS_ATOMIC64;
-    }
-  }
-  return needs;
-}
-
 }  // namespace
 
 device_module extract(const Module& host, const source& program, std::vector<kernel>& kernels) {
@@ -366,8 +354,13 @@ void make_portable(Module& module, std::vector<kernel>& kernels) {
       global.setName(isa<Function>(global) ? "function" : "constant");
   for (kernel& kernel : kernels) {
     Function& entry = *module.getFunction(kernel.symbol);
-    SmallPtrSet<const Function*, 8> seen;
-    kernel.properties.needs = needs_of(entry, seen);
+    for (CallInst* call : instructions_of<CallInst>(entry)) {
+      StringRef callee = call->getCalledOperand()->getName();
+      if (callee.consume_front(external_prefix) && !is_contained(kernel.imports, callee))
+        kernel.imports.push_back(callee.str());
+    }
+    kernel.properties.needs = needs_of(entry);
+    if (!kernel.record) continue;
     kernel.properties.sub_group_size = kernel.required.sub_group_size;
     if (!kernel.required.local_size.empty()) kernel.properties.local_size = {1, 1, 1};
     copy(kernel.required.local_size, kernel.properties.local_size.begin());

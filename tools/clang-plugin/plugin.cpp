@@ -25,8 +25,13 @@ struct host_parse {
   image_request request;
 
   /// `chosen` are its own kernels, or the device parse's versions of them.
+  void add_images(const llvm::Module& code, const source& origin, std::vector<kernel> chosen) const {
+    add_image(code, origin, origin.exports());
+    add_image(code, origin, std::move(chosen));
+  }
+
   void add_image(const llvm::Module& code, const source& origin, std::vector<kernel> chosen) const {
-    if (program.has_errors()) return;
+    if (chosen.empty() || program.has_errors() || origin.has_errors()) return;
     device_module device = extract(code, origin, chosen);
     check_restrictions(device, origin, chosen);
     if (origin.has_errors()) return;
@@ -50,11 +55,12 @@ struct kernel_pass : llvm::PassInfoMixin<kernel_pass> {
     const source program(*compiler, module, contracts_freely);
     program.assign_specialization_keys();
     if (waiting_host) {
-      waiting_host->add_image(module, program,
-                              match_kernels(waiting_host->kernels, program.kernels(), waiting_host->program));
+      waiting_host->add_images(module, program,
+                               match_kernels(waiting_host->kernels, program.kernels(), waiting_host->program));
       // Leaves the passes after this one nothing to do.
       for (llvm::Function& function : module) function.deleteBody();
-    } else if (host_parse host{module, program, program.kernels(), request}; !host.kernels.empty()) {
+    } else if (host_parse host{module, program, program.kernels(), request};
+               !host.kernels.empty() || !program.exports().empty()) {
       compile_kernels(host);
     }
     if (owns_line_tables) llvm::StripDebugInfo(module);
@@ -62,7 +68,7 @@ struct kernel_pass : llvm::PassInfoMixin<kernel_pass> {
   }
 
   void compile_kernels(host_parse& host) const {
-    if (!tests_device_macro(*compiler)) return host.add_image(host.module, host.program, host.kernels);
+    if (!tests_device_macro(*compiler)) return host.add_images(host.module, host.program, host.kernels);
     // The host code holds the other branch.
     host.request.prefers_host_code = false;
     const llvm::SaveAndRestore<const host_parse*> waiting(waiting_host, &host);

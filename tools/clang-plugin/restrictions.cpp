@@ -78,8 +78,8 @@ class checker {
     if (name.starts_with("llvm.x86.")) return "use x86 intrinsics";
     if (name.starts_with("llvm.experimental.constrained."))
       return "depend on the floating-point environment, as -frounding-math and -ffp-model=strict ask";
-    if (!callee->isDeclaration() || callee->isIntrinsic() || builtin_of(*callee) || math_function_of(*callee) ||
-        name == "printf" || name == "__assert_fail")
+    if (!callee->isDeclaration() || callee->isIntrinsic() || builtin_of(*callee) || is_external(*callee) ||
+        math_function_of(*callee) || name == "printf" || name == "__assert_fail")
       return {};
     if (starts_with_any(name, {"_Znw", "_Zna"}) ||
         is_contained({"malloc", "calloc", "realloc", "aligned_alloc", "posix_memalign"}, name))
@@ -89,7 +89,8 @@ class checker {
     if (is_contained({"__dynamic_cast", "__cxa_bad_typeid", "__cxa_bad_cast"}, name))
       return "use dynamic_cast or typeid";
     if (callee->isVarArg()) return "call a variadic function other than printf: " + name_of(*callee);
-    return "call a function that is not defined in its own source file: " + name_of(*callee);
+    return "call a function that is neither defined in its own source file nor declared SYCL_EXTERNAL: " +
+           name_of(*callee);
   }
 
   /// A table may hold functions and type information, as a vtable does; calling through it is the error.

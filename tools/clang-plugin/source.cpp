@@ -169,6 +169,19 @@ std::vector<kernel> source::kernels() const {
   return kernels;
 }
 
+std::vector<kernel> source::exports() const {
+  std::vector<kernel> exports;
+  for (llvm::Function& function : module_) {
+    // Every file that calls an inline function has its body.
+    if (function.isDeclarationForLinker() || function.isDiscardableIfUnused() || !is_sycl_external(function)) continue;
+    kernel& found = exports.emplace_back();
+    found.entry = &function;
+    found.name = name_of(function);
+    found.symbol = (external_prefix + function.getName()).str();
+  }
+  return exports;
+}
+
 void source::assign_specialization_keys() const {
   for (llvm::GlobalVariable& variable : module_.globals()) {
     const auto* declaration = dyn_cast_or_null<VarDecl>(declarations_.lookup(&variable));
@@ -224,6 +237,13 @@ bool source::is_in_standard_library(const llvm::Function& function) const {
   const Decl* declaration = declarations_.lookup(&function);
   return declaration && llvm::is_contained({"std", "__gnu_cxx"}, outermost_namespace(*declaration)) &&
          compiler_.getSourceManager().isInSystemHeader(declaration->getLocation());
+}
+
+bool source::is_sycl_external(const llvm::Function& function) const {
+  const Decl* declaration = declarations_.lookup(&function);
+  return declaration &&
+         llvm::any_of(declaration->getMostRecentDecl()->specific_attrs<AnnotateAttr>(),
+                      [](const AnnotateAttr* annotation) { return annotation->getAnnotation() == "SYCL_EXTERNAL"; });
 }
 
 bool source::is_never_inlined(const llvm::Function& function) const {

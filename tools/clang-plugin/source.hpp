@@ -29,6 +29,7 @@ struct requirements {
   }
 };
 
+/// Or a SYCL_EXTERNAL function that this file defines, which has no record.
 struct kernel {
   llvm::GlobalVariable* record = nullptr;  ///< In the host module, like the entry.
   llvm::Function* entry = nullptr;
@@ -38,6 +39,7 @@ struct kernel {
   std::string identity;                      ///< The same in another parse, even one that skips other lambdas.
   std::string closure_layout;                ///< Only for comparing.
   std::vector<uint32_t> pointer_offsets;
+  std::vector<std::string> imports;  ///< The host symbols of the functions that it calls in other files.
   bool has_mutable_closure = false;
   kernel_properties properties;
   requirements required;
@@ -58,6 +60,7 @@ class source {
   source(clang::CompilerInstance& compiler, llvm::Module& module, bool contracts_freely);
 
   std::vector<kernel> kernels() const;
+  std::vector<kernel> exports() const;
 
   /// Gives each specialization_id a key that its copy in a kernel image shares.
   void assign_specialization_keys() const;
@@ -66,6 +69,7 @@ class source {
   variable_kind kind_of(const llvm::GlobalVariable& variable) const;
   requirements requirements_of(const llvm::Function& function) const;
   bool is_in_standard_library(const llvm::Function& function) const;
+  bool is_sycl_external(const llvm::Function& function) const;
   /// By the user's wish; -O0 puts the same attribute on everything.
   bool is_never_inlined(const llvm::Function& function) const;
 

@@ -1,6 +1,8 @@
 // Reads and writes the conventions of the portable IR.
 #include "format.hpp"
 
+#include <sycl/detail/image.h>
+
 #include <llvm/ADT/StringSwitch.h>
 #include <llvm/IR/IRBuilder.h>
 
@@ -13,6 +15,36 @@ constexpr StringLiteral closure_size_key = "sickle-closure-size";
 constexpr StringLiteral needs_key = "sickle-needs";
 constexpr StringLiteral sub_group_size_key = "sickle-sub-group-size";
 constexpr StringLiteral local_size_keys[] = {"sickle-local-size-0", "sickle-local-size-1", "sickle-local-size-2"};
+
+bool only_feeds_printf(const Instruction& instruction) {
+  const auto is_printf = [](const Value* value) {
+    const auto* call = dyn_cast<CallInst>(value);
+    return call && call->getCalledOperand()->getName() == "printf";
+  };
+  return is_printf(&instruction) || (isa<FPExtInst>(instruction) && all_of(instruction.users(), is_printf));
+}
+
+uint32_t collect_needs(const Function& function, SmallPtrSetImpl<const Function*>& seen) {
+  uint32_t needs = 0;
+  if (!seen.insert(&function).second) return needs;
+  const auto note = [&](const Type* type) {
+    if (type->getScalarType()->isDoubleTy()) needs |= SICKLE_NEEDS_FP64;
+    if (type->getScalarType()->isHalfTy()) needs |= SICKLE_NEEDS_FP16;
+  };
+  for (const Instruction& instruction : instructions(function)) {
+    if (only_feeds_printf(instruction)) continue;
+    note(instruction.getType());
+    for (const Value* operand : instruction.operands()) {
+      note(operand->getType());
+      const auto* callee = dyn_cast<Function>(operand);
+      if (!callee) continue;
+      needs |= collect_needs(*callee, seen);
+      if (builtin_of(*callee) >= builtin::atomic_load && callee->getName().ends_with("64"))
+        needs |= SICKLE_NEEDS_ATOMIC64;
+    }
+  }
+  return needs;
+}
 
 }  // namespace
 
@@ -47,6 +79,13 @@ void kernel_properties::attach_to(Function& kernel) const {
 }
 
 bool is_kernel(const Function& function) { return function.hasFnAttribute(closure_size_key); }
+
+bool is_external(const Function& function) { return function.getName().starts_with(external_prefix); }
+
+uint32_t needs_of(const Function& function) {
+  SmallPtrSet<const Function*, 8> seen;
+  return collect_needs(function, seen);
+}
 
 std::vector<Function*> kernels_of(Module& module) {
   std::vector<Function*> kernels;

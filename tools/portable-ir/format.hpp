@@ -22,6 +22,8 @@ inline constexpr llvm::StringLiteral version_flag = "sickle.version";
 inline constexpr llvm::StringLiteral builtin_prefix = "__sickle_";
 /// These have a body, which a target may replace.
 inline constexpr llvm::StringLiteral math_prefix = "__sickle_math_";
+/// Of the entry of a SYCL_EXTERNAL function, before its file is joined with its callers'.
+inline constexpr llvm::StringLiteral external_prefix = "sickle.external.";
 
 /// What the attributes of a kernel's entry say.
 struct kernel_properties {
@@ -39,6 +41,9 @@ struct kernel_properties {
 };
 
 bool is_kernel(const llvm::Function& function);
+bool is_external(const llvm::Function& function);
+/// SICKLE_NEEDS_*, for the function and those that it calls.
+uint32_t needs_of(const llvm::Function& function);
 std::vector<llvm::Function*> kernels_of(llvm::Module& module);
 
 enum class builtin {

@@ -3,7 +3,7 @@ include("${PROJECT_SOURCE_DIR}/cmake/llvm.cmake")
 find_package(ZLIB REQUIRED)
 find_library(SICKLE_ZSTD NAMES libzstd.a zstd REQUIRED)
 
-add_executable(sycl-lower builtins.cpp derived_builtins.cpp device_math.cpp linker.cpp logarithm.cpp machine.cpp main.cpp rewriting.cpp spirv.cpp
+add_executable(sycl-lower builtins.cpp derived_builtins.cpp device_math.cpp joining.cpp linker.cpp logarithm.cpp machine.cpp main.cpp rewriting.cpp spirv.cpp
                           spirv_legalization.cpp vectorization.cpp x86.cpp)
 target_sources(sycl-lower PRIVATE cpu/barriers.cpp cpu/crossings.cpp cpu/item_loops.cpp cpu/preparation.cpp
                                   cpu/schedule.cpp cpu/shapes.cpp cpu/vectorizer.cpp cpu/wide_calls.cpp

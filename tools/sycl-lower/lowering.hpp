@@ -21,6 +21,11 @@ struct request {
 /// Prints the message and ends the program.
 [[noreturn]] void fail(const llvm::Twine& message);
 
+/// The input may be several bitcode files, one after another: the kernels, and then what they call.
+std::vector<llvm::StringRef> split_bitcode_files(llvm::StringRef input);
+void join_external_functions(llvm::Module& kernels, std::vector<std::unique_ptr<llvm::Module>> libraries);
+
+std::string write_portable_ir(llvm::Module& module, const request& request);
 std::string lower_to_x86(llvm::Module& module, const request& request);
 std::string lower_to_ptx(llvm::Module& module, const request& request);
 std::string lower_to_amdgpu(llvm::Module& module, const request& request);

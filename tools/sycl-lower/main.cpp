@@ -20,7 +20,7 @@ constexpr StringLiteral usage =
 
 Turns the portable IR of a kernel image into code for a device. "-" is standard input or output.
 
-  --format     x86-64, ptx, cubin, amdgpu or spirv; for cubin, INPUT may also be PTX
+  --format     x86-64, ptx, cubin, amdgpu, spirv or portable-ir; for cubin, INPUT may also be PTX
   --arch       such as x86-64-v3, sm_90 or gfx90a
   --options    a comma list of NAME or NAME=VALUE
   --cuda-path  the CUDA toolkit whose ptxas makes the cubin
@@ -47,6 +47,7 @@ constexpr auto amdgpu_lowering = nullptr;
 
 const format formats[] = {
     {"x86-64", lower_to_x86, "", {"work-items", "report"}},
+    {"portable-ir", write_portable_ir, "", {}},
     {"ptx", ptx_lowering, "the CUDA toolkit", {"opencl"}},
     {"cubin", ptx_lowering, "the CUDA toolkit", {}},
     {"amdgpu", amdgpu_lowering, "the ROCm device library", {"code-object"}},
@@ -106,11 +107,9 @@ command_line parse(ArrayRef<char*> arguments) {
   return line;
 }
 
-Module& read_portable_ir(MemoryBufferRef input) {
-  // The module is left for the system to free, which is faster.
-  static auto* context = new LLVMContext;
+std::unique_ptr<Module> read_file(MemoryBufferRef input, LLVMContext& context) {
   SMDiagnostic problem;
-  static Module* module = parseIR(input, problem, *context).release();
+  std::unique_ptr<Module> module = parseIR(input, problem, context);
   const StringRef name = input.getBufferIdentifier();
   if (!module) fail(name + " is not portable IR: " + problem.getMessage());
   const auto* version = mdconst::dyn_extract_or_null<ConstantInt>(module->getModuleFlag(version_flag));
@@ -119,7 +118,19 @@ Module& read_portable_ir(MemoryBufferRef input) {
     fail(name + " is portable IR of version " + Twine(version->getZExtValue()) + ", and this Sickle reads up to " +
          Twine(portable_ir_version) + ". Install a newer one.");
   if (verifyModule(*module, &errs())) fail(name + " is damaged.");
-  return *module;
+  return module;
+}
+
+Module& read_portable_ir(MemoryBufferRef input) {
+  // These are left for the system to free, which is faster.
+  static auto* context = new LLVMContext;
+  std::vector<std::unique_ptr<Module>> files;
+  for (const StringRef file : split_bitcode_files(input.getBuffer()))
+    files.push_back(read_file({file, input.getBufferIdentifier()}, *context));
+  static Module* kernels = files.front().release();
+  files.erase(files.begin());
+  join_external_functions(*kernels, std::move(files));
+  return *kernels;
 }
 
 std::string lower(const command_line& line, MemoryBufferRef input) {

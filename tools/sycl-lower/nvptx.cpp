@@ -179,6 +179,7 @@ std::string lower_to_ptx(Module& module, const request& request) {
   specialize(module, processor::gpu);
   for (Function* kernel : kernels_of(module)) make_entry(*kernel, request.options.contains("opencl"));
   for (Function& function : module) keep_order_and_scope(function, chip);
+  simplify_printf_formats(module);
   map_printf(module);
   map_assert(module);
   map_math(module, target, libdevice_symbol);

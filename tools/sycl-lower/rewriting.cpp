@@ -4,6 +4,8 @@
 #include <sycl/detail/host_abi.h>
 #include <portable-ir/plain_types.hpp>
 
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IRBuilder.h>
 
 using namespace llvm;
@@ -70,6 +72,22 @@ void return_at_dead_ends(Function& kernel) {
     if (!isa<UnreachableInst>(end)) continue;
     IRBuilder<>(end).CreateRetVoid();
     end->eraseFromParent();
+  }
+}
+
+void simplify_printf_formats(Module& module) {
+  for (CallInst* call : calls_of(module.getFunction("printf"))) {
+    StringRef written;
+    if (!getConstantStringInfo(call->getArgOperand(0), written)) continue;
+    std::string format;
+    bool is_in_conversion = false;
+    for (const char letter : written) {
+      const bool is_long = is_in_conversion && StringRef("lzjt").contains(letter);
+      if (!is_long || format.back() != 'l') format += is_long ? 'l' : letter;
+      is_in_conversion =
+          is_in_conversion ? is_long || letter == 'h' || !(isAlpha(letter) || letter == '%') : letter == '%';
+    }
+    if (format != written) call->setArgOperand(0, IRBuilder<>(call).CreateGlobalString(format));
   }
 }
 

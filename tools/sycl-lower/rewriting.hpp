@@ -25,6 +25,9 @@ void move_constants(llvm::Module& module, unsigned address_space);
 /// Ends the work-item wherever the kernel has `unreachable`, as after a trap.
 void return_at_dead_ends(llvm::Function& kernel);
 
+/// Spells every 64-bit length as `l`: CUDA lacks z, j and t, and OpenCL lacks ll too.
+void simplify_printf_formats(llvm::Module& module);
+
 /// For a device whose library has printf but no assert.
 void print_failed_assertions(llvm::Module& module);
 

@@ -40,23 +40,11 @@ Constant* constant_string(Module& module, Value* address) {
                             GlobalValue::NotThreadLocal, constant_space);
 }
 
-/// OpenCL's printf wants its strings in constant memory, has no long long, and takes floats as they are without fp64.
+/// OpenCL's printf wants its strings in constant memory, and takes floats as they are without fp64.
 void map_printf(Module& module, bool has_doubles) {
   for (CallInst* call : calls_of(module.getFunction("printf"))) {
     IRBuilder<> builder(call);
     SmallVector<Value*> arguments(call->args());
-    StringRef written;
-    if (getConstantStringInfo(arguments[0], written)) {
-      std::string format;
-      bool is_in_conversion = false;
-      for (const char letter : written) {
-        const bool is_long = is_in_conversion && StringRef("lzjt").contains(letter);
-        if (!is_long || format.back() != 'l') format += is_long ? 'l' : letter;
-        is_in_conversion =
-            is_in_conversion ? is_long || letter == 'h' || !(isAlpha(letter) || letter == '%') : letter == '%';
-      }
-      arguments[0] = builder.CreateGlobalString(format);
-    }
     for (Value*& argument : arguments) {
       StringRef text;
       if (&argument == arguments.begin() ||
@@ -342,6 +330,7 @@ void legalize_for_spirv(Module& module, const machine& target, const request& re
   target.optimize(
       "thinlto-pre-link<O3>,function(loop-unroll<O1;no-partial;no-runtime>,sroa,instcombine<no-verify-fixpoint>,"
       "scalarizer<load-store>,simplifycfg),globaldce");
+  simplify_printf_formats(module);
   map_printf(module, !request.options.contains("no-fp64"));
   for (Function* kernel : kernels_of(module)) copy_pointer_tables(*kernel);
   target.optimize("function(dce),globaldce");

@@ -22,6 +22,13 @@ typedef struct sickle_image_code {
 
 enum { SICKLE_NEEDS_FP16 = 1 << 0, SICKLE_NEEDS_FP64 = 1 << 1, SICKLE_NEEDS_ATOMIC64 = 1 << 2 };
 
+/* A SYCL_EXTERNAL function. The file that defines it gives this the function's own symbol with ".sickle" added, so the
+ * system's linker ties callers to it. The image is not registered, and lists such functions in the place of kernels. */
+typedef struct sickle_image_export {
+  const struct sickle_image* image;
+  uint32_t index;
+} sickle_image_export;
+
 typedef struct sickle_image_kernel {
   const char* symbol; /* In every code of the image. */
   const char* name;   /* For people. */
@@ -30,8 +37,10 @@ typedef struct sickle_image_kernel {
   uint32_t needs;                  /* SICKLE_NEEDS_* */
   uint32_t required_local_size[3]; /* Axis 0 varies fastest. All 0 for no requirement. */
   uint32_t required_sub_group_size;
-  uint32_t required_local_dimensions; /* How many extents the requirement named. */
-  uint64_t required_aspects;          /* Bit N stands for the sycl::aspect of value N. */
+  uint32_t required_local_dimensions;        /* How many extents the requirement named. */
+  uint64_t required_aspects;                 /* Bit N stands for the sycl::aspect of value N. */
+  const sickle_image_export* const* imports; /* What it calls in other files. The image then has only portable IR. */
+  uint32_t import_count;
 } sickle_image_kernel;
 
 enum {

@@ -1,0 +1,68 @@
+// Joins a file's kernels with the SYCL_EXTERNAL functions that they call in other files.
+#include "lowering.hpp"
+
+#include <portable-ir/optimizer.hpp>
+#include <portable-ir/plain_types.hpp>
+
+#include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/Bitcode/BitcodeWriter.h>
+#include <llvm/Demangle/Demangle.h>
+#include <llvm/Linker/Linker.h>
+#include <llvm/Support/Endian.h>
+
+using namespace llvm;
+
+namespace sickle {
+
+std::vector<StringRef> split_bitcode_files(StringRef input) {
+  // A file is its magic number and then blocks, each of which starts with a word of ids and its length in words.
+  constexpr StringLiteral magic = "BC\xC0\xDE";
+  constexpr size_t word = 4;
+  std::vector<StringRef> files;
+  for (size_t at = word; input.starts_with(magic) && at + 2 * word <= input.size();) {
+    if (input.substr(at).starts_with(magic)) {
+      files.push_back(input.take_front(at));
+      input = input.drop_front(std::exchange(at, word));
+    } else {
+      at += 2 * word + word * support::endian::read32le(input.data() + at + word);
+    }
+  }
+  files.push_back(input);
+  return files;
+}
+
+void join_external_functions(Module& kernels, std::vector<std::unique_ptr<Module>> libraries) {
+  for (std::unique_ptr<Module>& library : libraries)
+    if (Linker::linkModules(kernels, std::move(library))) fail("the files of the input do not fit together.");
+  if (none_of(kernels, is_external)) return;
+
+  for (Function& function : kernels) {
+    if (!is_external(function) || function.isDeclaration()) continue;
+    function.setLinkage(GlobalValue::InternalLinkage);
+    function.addFnAttr(Attribute::AlwaysInline);
+  }
+  optimizer(nullptr, no_library(kernels))
+      .run(kernels, "always-inline,globaldce,function(sroa<modify-cfg>,early-cse,simplifycfg)");
+
+  for (Function& function : kernels) {
+    if (is_external(function))
+      fail("the SYCL_EXTERNAL function " + demangle(function.getName().drop_front(external_prefix.size())) +
+           (function.isDeclaration() ? " is not in the input."
+                                     : " calls itself by way of another file, and a kernel cannot recurse."));
+    if (split_odd_integers(function))
+      fail(function.getName() + " uses an integer of an odd width in a way that devices cannot.");
+    if (!is_kernel(function)) continue;
+    kernel_properties properties = kernel_properties::of(function);
+    properties.needs = needs_of(function);
+    properties.attach_to(function);
+  }
+}
+
+std::string write_portable_ir(Module& module, const request& /*request*/) {
+  std::string bitcode;
+  raw_string_ostream stream(bitcode);
+  WriteBitcodeToFile(module, stream);
+  return bitcode;
+}
+
+}  // namespace sickle
