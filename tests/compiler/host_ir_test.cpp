@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 
 #include <array>
+#include <bit>
 #include <cassert>
 #include <cmath>
 #include <complex>
@@ -11,6 +12,7 @@
 #include <optional>
 #include <random>
 #include <utility>
+#include <variant>
 
 #include <sycl/sycl.hpp>
 
@@ -125,6 +127,36 @@ TEST(host_ir, integers_of_128_bits_compute_as_on_the_host) { expect_same_arithme
 TEST(host_ir, integers_of_odd_widths_compute_as_on_the_host) {
   expect_same_arithmetic<_BitInt(24), unsigned _BitInt(24)>();
   expect_same_arithmetic<_BitInt(100), unsigned _BitInt(100)>();
+}
+
+TEST(host_ir, integer_idioms_that_llvm_turns_into_intrinsics_work) {
+  using results = std::array<uint64_t, 14>;
+  const auto compute = [](results& all) {
+    const uint64_t a = all[0], b = all[1];
+    const auto x = uint32_t(a), y = uint32_t(b);
+    int64_t wide = 0;
+    int32_t narrow = 0;
+    uint64_t sum = 0;
+    __int128_t huge = 0;
+    all = {__builtin_mul_overflow(int64_t(a), int64_t(b), &wide),
+           uint64_t(wide),
+           __builtin_sub_overflow(int32_t(x), int32_t(y), &narrow),
+           __builtin_add_overflow(a, b, &sum),
+           __builtin_add_overflow(__int128_t(a) << 63, __int128_t(b) << 63, &huge),
+           __builtin_bswap64(a),
+           __builtin_bitreverse32(x),
+           std::rotl(x, int(y)),
+           std::rotr(a, int(y)),
+           uint64_t((a > b) - (a < b)),
+           x > y ? x - y : 0,
+           uint64_t(std::popcount(a)),
+           uint64_t(std::countr_zero(y)),
+           uint64_t(std::div(int(x), 7).rem)};
+  };
+  std::vector<results> cases{{3, 64}, {~uint64_t{4}, ~uint64_t{0} / 3}, {0x1234567880000000, 0x10000000005}, {7, 7}};
+  const auto found = updated(cases, compute);
+  for (results& all : cases) compute(all);
+  EXPECT_THAT(found, ElementsAreArray(cases));
 }
 
 TEST(host_ir, bit_fields_keep_their_neighbours) {
@@ -272,6 +304,25 @@ TEST(host_ir, random_distributions_work) {
   const std::vector<float> results = updated(values, draw);
   for (float& value : values) draw(value);
   EXPECT_THAT(results, testing::Pointwise(testing::FloatEq(), values));
+}
+
+TEST(host_ir, a_distribution_of_doubles_draws_twice_from_a_large_engine) {
+  if (!sycl::device().has(sycl::aspect::fp64)) GTEST_SKIP() << "the device lacks double";
+  const auto draw = [](double& value) {
+    std::mt19937 engine(static_cast<unsigned>(value));
+    value = std::uniform_real_distribution<double>()(engine);
+  };
+  double expected = 5;
+  draw(expected);
+  EXPECT_DOUBLE_EQ(updated_one(5.0, draw), expected);
+}
+
+TEST(host_ir, a_variant_can_be_visited) {
+  const auto results = updated(std::vector{1, 2}, [](int& value) {
+    using either = std::variant<char, int>;
+    value = std::visit([](auto held) { return int(sizeof held); }, value == 1 ? either('a') : either(value));
+  });
+  EXPECT_THAT(results, ElementsAre(1, 4));
 }
 
 TEST(host_ir, libm_functions_with_two_results_work) {

@@ -54,7 +54,7 @@ bool calls_another_file(const Function& function) {
 
 /// Built-ins are lowered in kernels alone, and odd integers are split within one function.
 bool must_be_inlined(const Function& function) {
-  return has_odd_integer(function.getFunctionType()) || calls_another_file(function) ||
+  return function.isVarArg() || has_odd_integer(function.getFunctionType()) || calls_another_file(function) ||
          calls_builtin(function, [](builtin kind) { return kind != builtin::trap; });
 }
 
@@ -229,7 +229,8 @@ class extractor final : ValueMaterializer {
       IRBuilder<> builder(BasicBlock::Create(function.getContext(), "", &function));
       builder.CreateIntrinsic(Intrinsic::trap, {});
       builder.CreateUnreachable();
-    } else if (function.isVarArg()) {
+    } else if (function.isVarArg() && !is_standard) {
+      // The standard library has `...` only to rank overloads, and never reads it.
       return;
     } else if (const Function* body = original && !original->isDeclaration() ? original : support_function(function)) {
       cantFail(const_cast<Function*>(body)->materialize());
@@ -313,9 +314,11 @@ class extractor final : ValueMaterializer {
     inline_calls(function);
     do optimizer_.run(function, function_passes);
     while (fold_long_double_math(function) || inline_calls(function));
-    // <random> works out its scale factors with long double, in a loop of one or two rounds.
-    if (any_of(instructions(function), [](const Instruction& value) { return value.getType()->isX86_FP80Ty(); }))
-      optimizer_.run(function, unrolling_passes);
+    do {
+      do optimizer_.run(function, function_passes);
+      while (fold_long_double_math(function));
+      if (ask_to_unroll_long_double_loops(function)) optimizer_.run(function, unrolling_passes);
+    } while (inline_calls(function));
   }
 
   const source& program_;

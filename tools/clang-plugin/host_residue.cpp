@@ -5,6 +5,8 @@
 #include <portable-ir/math.hpp>
 
 #include <llvm/ADT/StringSwitch.h>
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -182,6 +184,23 @@ bool fold_long_double_math(Function& function) {
     changed = true;
   }
   return changed;
+}
+
+bool ask_to_unroll_long_double_loops(Function& function) {
+  const auto is_long_double = [](const Instruction& value) { return value.getType()->isX86_FP80Ty(); };
+  if (none_of(instructions(function), is_long_double)) return false;
+  const DominatorTree dominators(function);
+  const LoopInfo loops(dominators);
+  LLVMContext& context = function.getContext();
+  MDNode* request = MDNode::get(context, MDString::get(context, "llvm.loop.unroll.full"));
+  bool found = false;
+  for (const BasicBlock& block : function) {
+    Loop* loop = loops.getLoopFor(&block);
+    if (!loop || none_of(block, is_long_double)) continue;
+    loop->setLoopID(makePostTransformationMetadata(context, loop->getLoopID(), {"llvm.loop.unroll."}, {request}));
+    found = true;
+  }
+  return found;
 }
 
 }  // namespace sickle

@@ -4,6 +4,7 @@
 
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/Analysis/InstSimplifyFolder.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/IntegerDivision.h>
@@ -23,62 +24,6 @@ unsigned width_of(const Value* value) { return value->getType()->getScalarSizeIn
 bool is_odd(const Value* value) { return has_odd_integer(value->getType()); }
 bool involves_odd(const Instruction& instruction) {
   return is_odd(&instruction) || any_of(instruction.operand_values(), is_odd);
-}
-
-/// Gives the same in simpler operations of the same width, or null.
-Value* decompose(Instruction& instruction, IRBuilder<>& builder) {
-  Value* first = instruction.getOperand(0);
-  Type* type = instruction.getType();
-  if (const auto* extreme = dyn_cast<MinMaxIntrinsic>(&instruction))
-    return builder.CreateSelect(builder.CreateICmp(extreme->getPredicate(), first, extreme->getRHS()), first,
-                                extreme->getRHS());
-
-  if (isa<BitCastInst>(instruction)) {
-    const auto* vector = dyn_cast<FixedVectorType>(type->isVectorTy() ? type : first->getType());
-    if (!vector) return nullptr;
-    const uint64_t bits = vector->getScalarSizeInBits();
-    Value* result = Constant::getNullValue(type);
-    for (unsigned lane = 0; lane < vector->getNumElements(); ++lane) {
-      if (type->isVectorTy()) {
-        Value* part = builder.CreateTrunc(builder.CreateLShr(first, lane * bits), builder.getIntNTy(bits));
-        result = builder.CreateInsertElement(result, builder.CreateBitCast(part, vector->getElementType()), lane);
-      } else {
-        Value* part = builder.CreateBitCast(builder.CreateExtractElement(first, lane), builder.getIntNTy(bits));
-        result = builder.CreateOr(result, builder.CreateShl(builder.CreateZExt(part, type), lane * bits));
-      }
-    }
-    return result;
-  }
-
-  const auto* call = dyn_cast<IntrinsicInst>(&instruction);
-  switch (call ? call->getIntrinsicID() : Intrinsic::not_intrinsic) {
-    case Intrinsic::abs: {
-      Value* is_negative = builder.CreateIsNeg(first);
-      return builder.CreateSelect(is_negative, builder.CreateNeg(first), first);
-    }
-    case Intrinsic::bswap:
-    case Intrinsic::bitreverse: {
-      const unsigned step = call->getIntrinsicID() == Intrinsic::bswap ? 8 : 1;
-      Value* result = Constant::getNullValue(type);
-      for (unsigned at = 0; at < width_of(first); at += step) {
-        Value* part = builder.CreateAnd(builder.CreateLShr(first, at), (1U << step) - 1);
-        result = builder.CreateOr(builder.CreateShl(result, step), part);
-      }
-      return result;
-    }
-    case Intrinsic::fshl:
-    case Intrinsic::fshr: {
-      Value* width = ConstantInt::get(type, width_of(first));
-      Value* amount = builder.CreateURem(call->getArgOperand(2), width);
-      Value* left = call->getIntrinsicID() == Intrinsic::fshl ? amount : builder.CreateSub(width, amount);
-      Value* high = builder.CreateShl(first, left);
-      Value* joined =
-          builder.CreateOr(high, builder.CreateLShr(call->getArgOperand(1), builder.CreateSub(width, left)));
-      return builder.CreateSelect(builder.CreateIsNull(amount), left == amount ? first : call->getArgOperand(1),
-                                  joined);
-    }
-    default: return nullptr;
-  }
 }
 
 class splitter {
@@ -361,10 +306,15 @@ const Instruction* split_odd_integers(Function& function) {
   if (none_of(instructions(function), involves_odd)) return nullptr;
   removeUnreachableBlocks(function);
   for (Instruction* instruction : instructions_of(function)) {
-    if (instruction->getNumOperands() == 0 || !involves_odd(*instruction)) continue;
-    IRBuilder<> builder(instruction);
-    if (Value* simpler = decompose(*instruction, builder)) replace_and_erase(*instruction, simpler);
+    if (!involves_odd(*instruction)) continue;
+    expand_integer_operation(*instruction);
   }
+  for (ExtractValueInst* member : instructions_of<ExtractValueInst>(function))
+    if (Value* known = FindInsertedValue(member->getAggregateOperand(), member->getIndices()))
+      replace_and_erase(*member, known);
+  const auto wholes = instructions_of<InsertValueInst>(function);
+  for (InsertValueInst* whole : reverse(wholes))
+    if (whole->use_empty()) whole->eraseFromParent();
   for (BinaryOperator* operation : instructions_of<BinaryOperator>(function)) {
     if (!operation->isIntDivRem() || !operation->getType()->isIntegerTy() || width_of(operation) <= word_bits) continue;
     const bool is_division = operation->getOpcode() == Instruction::SDiv || operation->getOpcode() == Instruction::UDiv;

@@ -9,6 +9,10 @@ namespace sickle {
 /// It is, or holds, an integer that is not 1, 8, 16, 32 or 64 bits wide.
 bool has_odd_integer(const llvm::Type* type);
 
+/// Replaces an intrinsic such as a rotation or an overflow check, or a cast between a vector and an integer, with plain
+/// operations, which may be of odd widths. Leaves anything else.
+void expand_integer_operation(llvm::Instruction& instruction);
+
 /// Rewrites odd integers as 64-bit words, and their loads and stores as pieces that touch no other byte.
 /// Gives null, or an instruction that it cannot rewrite; the function is then of no further use.
 const llvm::Instruction* split_odd_integers(llvm::Function& function);

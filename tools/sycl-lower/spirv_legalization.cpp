@@ -342,6 +342,9 @@ void legalize_for_spirv(Module& module, const machine& target, const request& re
     // SPIR-V has no trap, and drivers take `unreachable` as leave to drop the check before it.
     return_at_dead_ends(*kernel);
     expand_intrinsics(*kernel);
+    // The back end lacks some of these, and writes others with instructions that OpenCL drivers lack.
+    for (IntrinsicInst* call : instructions_of<IntrinsicInst>(*kernel))
+      if (!isa<MinMaxIntrinsic>(call)) expand_integer_operation(*call);
     isolate_local_ids(*kernel);
     if (const Instruction* stuck = split_odd_integers(*kernel))
       fail(kernel->getName() + " needs " + stuck->getOpcodeName() + " on an integer of a width that SPIR-V lacks");

@@ -270,9 +270,17 @@ constexpr size_t unbounded = ~size_t{0};
 
 }  // namespace
 
+template <typename T>
+struct division {
+  T quotient, remainder;
+};
+
 PROVIDE(int, abs, (int x), x < 0 ? -x : x)
 PROVIDE(long, labs, (long x), x < 0 ? -x : x)
 PROVIDE(long, llabs, (long x), x < 0 ? -x : x)
+PROVIDE(division<int>, div, (int x, int y), {x / y, x % y})
+PROVIDE(division<long>, ldiv, (long x, long y), {x / y, x % y})
+PROVIDE(division<long>, lldiv, (long x, long y), {x / y, x % y})
 PROVIDE(int, memcmp, (bytes a, bytes b, size_t size), compare_bytes(a, b, size, false))
 PROVIDE(int, strncmp, (bytes a, bytes b, size_t size), compare_bytes(a, b, size, true))
 PROVIDE(int, strcmp, (bytes a, bytes b), compare_bytes(a, b, unbounded, true))
