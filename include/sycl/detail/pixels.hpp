@@ -45,7 +45,7 @@ Channel to_channel(Value value) {
   if constexpr (!std::is_integral_v<Channel>) {
     return static_cast<Channel>(value);
   } else if constexpr (std::is_integral_v<Value>) {
-    const std::int64_t wide = value, lowest = limits::min(), highest = limits::max();
+    const std::int64_t wide = value, highest = limits::max(), lowest = limits::is_signed ? -highest - 1 : 0;
     return static_cast<Channel>(wide < lowest ? lowest : wide > highest ? highest : wide);
   } else {
     const float real = value;
