@@ -32,10 +32,10 @@ class private_memory {
     T value;
   };
 
-  std::size_t count_;
   union {
     holder values_[detail::max_hierarchical_group_size];
   };
+  std::size_t count_;
 };
 
 }  // namespace sycl

@@ -24,7 +24,10 @@ class kernel_writer {
     has_group_ = kind >= 3;
     // A work-item that has returned holds up no barrier, but has nothing to offer to an exchange.
     may_return_ = !has_group_ || below(3) == 0;
-    has_exchanges_ = !may_return_ && below(4) != 0;
+    // Only kernels with no gather, private array or sub-group get strips of several vectors.
+    is_dense_ = below(4) == 0;
+    if (is_dense_ && has_group_) dimensions_ = 1;
+    has_exchanges_ = !is_dense_ && !may_return_ && below(4) != 0;
     return expand(
         "for (const auto& local : runner::group_sizes<{D}>()) "
         "tests.run(" +
@@ -59,8 +62,13 @@ class kernel_writer {
            "{body}});\n";
   }
 
-  static text range_kernel() {
-    return "handler.parallel_for(groups * local, [=](sycl::item<{D}> item) {\n"
+  text range_kernel() {
+    has_reducers_ = below(2) != 0;
+    const text reductions =
+        "sycl::reduction(m->counter + 4, sycl::plus<u32>{}), sycl::reduction(m->counter + 5, sycl::maximum<u32>{}), ";
+    return "handler.parallel_for(groups * local, " + (has_reducers_ ? reductions : "") + "[=](sycl::item<{D}> item" +
+           (has_reducers_ ? ", auto& sum, auto& highest" : "") +
+           ") {\n"
            "const size_t id = item.get_linear_id(), x = item[{D} - 1];\nconst u32 team = 5;\n{body}});\n";
   }
 
@@ -112,6 +120,7 @@ class kernel_writer {
 
   /// Mostly strided, with every way to wrap around or to jump between two lanes.
   text index() {
+    if (is_dense_) return expand(pick({"id", "int(id) + 3", "u8(id + {u})", "total - 1 - id", "u32(id) * 2 + 1"}));
     return expand(pick({"id",
                         "id + {n}",
                         "int(id) + 3",
@@ -134,7 +143,10 @@ class kernel_writer {
                         "(id + 7) & ~size_t{31}",
                         "{u} % input_length",
                         "{e} % input_length",
-                        "id * 7"}));
+                        "id * 7",
+                        "sycl::clamp(int(id) - 5, 0, int({u} % 200))",
+                        "x < {n} ? total : id + 1",
+                        "sycl::min(u32(id + 0xffffffe0u), 0xfffffff0u) % 4096"}));
   }
 
   /// Rows of the output have layouts of their own, so that no two work-items meet.
@@ -152,6 +164,7 @@ class kernel_writer {
         pick({"@ + @", "@ - @", "@ * @", "@ ^ @", "@ & @", "@ | @", "@ >> (@ & 31)", "@ << ({n} & 31)", "@ / (@ | 1)",
               "@ % (@ % 9 + 1)", "int(@) / int(@ % 77 + 1)", "int(@) % 7", "sycl::min(@, @)", "@ < @ ? @ : @",
               "sycl::popcount(@)", "u64(@) * @ >> 20", "int16_t(@)", "m->in32[@ % input_length]"});
+    if (is_dense_ && pattern.starts_with("m->")) pattern = "u8(@) * 0.5f + u8(@) * 0.25f";
     for (std::size_t at = 0; (at = pattern.find('@')) != text::npos;) pattern.replace(at, 1, operand);
     text result = "u32(" + expand(pattern) + ")";
     --value_depth_;
@@ -165,7 +178,8 @@ class kernel_writer {
     if (agreed <= sub_group && has_exchanges_) choices.insert(choices.end(), {"lanes", "sg.get_group_linear_id()"});
     if (agreed == none && below(4) != 0) {
       choices = {"{v}", "{v}", "{v}", "u32(id)", "u32(x)", "u32(w >> 13)", "u32(f)"};
-      if (value_depth_ < 4)
+      if (is_dense_) choices.emplace_back("m->in32[{i}]");
+      if (value_depth_ < 4 && !is_dense_)
         choices.insert(choices.end(), {"m->in32[{i}]", "m->in32[{i}]", "u32(m->in8[{i}])", "u32(m->in16[{i}])",
                                        "u32(m->in64[{i}] >> 9)", "words[{e} % std::size(words)]",
                                        "words[{u} % std::size(words)]", "records[{e} % 3].word"});
@@ -244,6 +258,9 @@ class kernel_writer {
   }
 
   text assignment() {
+    if (is_dense_)
+      return expand(
+          pick({"{v} += {e};", "m->out32[id] += {e};", "for (int i = 0; i < 12; ++i) f = f * 0.5f + u8({e});"}));
     return expand(pick({"{v} = {e};",
                         "{v} += {e};",
                         "{v} ^= {e};",
@@ -260,6 +277,10 @@ class kernel_writer {
                         "m->out32[{o}] = {e};",
                         "m->out8[{o}] ^= u8({e});",
                         "m->out64[{o}] += w;",
+                        "{ const u32* p = m->in32 + ({i}) % most_items * 2; {v} += p[0] * 3 + p[1]; }",
+                        "{ const auto* p = m->in16 + 3 * int(x + 1); {v} += p[0] * 3 + (p[2] ^ p[1]); }",
+                        "{ auto& p = m->quads[u8(id + argument) + (id & ~size_t{255})]; p = sycl::uint4{p[3], p[2], "
+                        "p[1], p[0]} + sycl::uint4{a, b, c, d}; }",
                         "atomic(m->counter[0]) += {e};",
                         "atomic(m->counter[1]).fetch_max({e});",
                         "atomic(m->counter[8 + {e} % 8]) ^= {v};",
@@ -268,6 +289,8 @@ class kernel_writer {
   }
 
   text local_memory(agreement together) {
+    if (is_dense_ && together != group) return assignment();
+    if (is_dense_) return expand("shared[own] = {e}; item.barrier(); {v} ^= shared[size - 1 - own]; item.barrier();");
     if (together != group || below(4) == 0)
       return expand(pick({"atomic(tally[0]) += {e};", "atomic(tally[1]).fetch_or({e});",
                           "atomic(tally[4 + {e} % 8]) += {v};", "atomic(tally[2]) += atomic(tally[3]).fetch_add(1);"}));
@@ -312,6 +335,7 @@ class kernel_writer {
     if (kind == 4) return jump(together);
     if (kind <= 6 && has_group_) return local_memory(together);
     if (kind <= 8 && has_exchanges_ && together != none) return exchange(together);
+    if (kind <= 6 && has_reducers_) return expand(pick({"sum += {e};", "highest.combine({e});"}));
     return assignment();
   }
 
@@ -319,7 +343,7 @@ class kernel_writer {
   const int number_;
   const unsigned words_ = 2 + below(40);
   unsigned dimensions_ = 1, depth_ = 0, value_depth_ = 0, name_count_ = 0;
-  bool has_group_ = false, may_return_ = false, has_exchanges_ = false;
+  bool has_group_ = false, may_return_ = false, has_exchanges_ = false, has_reducers_ = false, is_dense_ = false;
   std::vector<std::pair<text, agreement>> named_;
   std::vector<agreement> loops_;
   std::vector<text> labels_;

@@ -26,6 +26,7 @@ struct memory {
   u8 out8[output_rows * most_items];
   u32 out32[output_rows * most_items];
   u64 out64[output_rows * most_items];
+  sycl::uint4 quads[most_items];
   u32 results[most_items];
   u32 counter[counters];
   float real_counter;
@@ -54,7 +55,7 @@ class runner {
   /// Prints a digest of all that `launch(memory, argument)` writes.
   template <typename Launch>
   void run(int kernel, std::size_t shape, const Launch& launch) {
-    std::memset(memory_, 0, sizeof(memory));
+    std::memset(static_cast<void*>(memory_), 0, sizeof(memory));
     for (u32 i = 0; i < input_length; ++i) {
       const u32 value = mix(kernel, i);
       memory_->in8[i] = u8(value);

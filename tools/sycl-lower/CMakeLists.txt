@@ -5,7 +5,8 @@ find_library(SICKLE_ZSTD NAMES libzstd.a zstd REQUIRED)
 
 add_executable(sycl-lower builtins.cpp derived_builtins.cpp device_math.cpp joining.cpp linker.cpp logarithm.cpp machine.cpp main.cpp rewriting.cpp spirv.cpp
                           spirv_legalization.cpp vectorization.cpp x86.cpp)
-target_sources(sycl-lower PRIVATE cpu/barriers.cpp cpu/crossings.cpp cpu/item_loops.cpp cpu/preparation.cpp
+target_sources(sycl-lower PRIVATE cpu/accumulator.cpp cpu/barriers.cpp cpu/crossings.cpp cpu/exponential.cpp
+                                  cpu/item_loops.cpp cpu/prefetching.cpp cpu/preparation.cpp
                                   cpu/schedule.cpp cpu/shapes.cpp cpu/vectorizer.cpp cpu/wide_calls.cpp
                                   cpu/wide_memory.cpp cpu/widener.cpp cpu/work_groups.cpp)
 set(back_ends X86 SPIRV)

@@ -36,8 +36,6 @@ Value* logarithm(IRBuilder<>& builder, Value* x) {
   for (const double denominator : {7, 5, 3}) series = multiply_add(series, square, number(2 / denominator));
   Value* log_m = multiply_add(s, multiply_add(series, square, builder.CreateFNeg(f)), f);
 
-  // Few enough bits that the product with k is exact.
-  constexpr double rough_ln2 = 0x1.62e4p-1;
   Value* result = multiply_add(k, number(rough_ln2), multiply_add(k, number(std::numbers::ln2 - rough_ln2), log_m));
 
   Value* infinity = ConstantFP::getInfinity(real);

@@ -90,7 +90,7 @@ void skip_idle_accesses(Function& function) {
     const bool is_load = id == Intrinsic::masked_load || id == Intrinsic::masked_gather;
     if (!is_load && id != Intrinsic::masked_store && id != Intrinsic::masked_scatter) continue;
     Value* mask = access->getArgOperand(is_load ? 1 : 2);
-    if (isa<Constant>(mask)) continue;
+    if (isa<Constant>(mask) || access->hasMetadata(has_active_lane)) continue;
     BasicBlock* before = access->getParent();
     IRBuilder<> builder(access);
     Instruction* end = SplitBlockAndInsertIfThen(builder.CreateOrReduce(builder.CreateFreeze(mask)), access, false);

@@ -9,6 +9,9 @@ class Loop;
 
 namespace sickle {
 
+/// Metadata on a masked access that is known to have an active lane.
+inline constexpr llvm::StringLiteral has_active_lane = "sickle.active";
+
 /// Notes the loops around __sickle_independent_iteration(), before that call is dropped.
 void tag_independent_loops(llvm::Function& kernel);
 bool is_independent(const llvm::Loop& loop);

@@ -1,5 +1,6 @@
 // Lowers to an x86-64 shared object, in which each kernel is a sickle_host_entry that runs a work-group.
 #include "builtins.hpp"
+#include "cpu/exponential.hpp"
 #include "cpu/item_loops.hpp"
 #include "linker.hpp"
 #include "vectorization.hpp"
@@ -181,8 +182,7 @@ cpu::outcome run_in_strips(Function& entry, Function& body, const cpu::target& h
   host_kernel(entry).finish();
   finish_vector_code(entry, host);
   for (Function* version : versions) {
-    host_kernel(*version).finish();
-    cpu::drop_local_atomicity(*version);
+    cpu::lower_with_plain_local_atomics(*version, [&] { host_kernel(*version).finish(); });
     if (result.lanes > 1) finish_vector_code(*version, host);
   }
   return result;
@@ -198,20 +198,19 @@ std::string make_host_entry(Function& body, const cpu::target& host) {
   kernel_properties::of(body).attach_to(*entry);
 
   const bool meets = calls_builtin(body, is_collective);
-  const auto item_loops = count_if(instructions(body), [](const Instruction& instruction) {
-    return builtin_called_by(instruction) == builtin::independent_iteration;
-  });
+  const bool has_item_loops = calls_builtin(body, [](builtin kind) { return kind == builtin::independent_iteration; });
+  const bool is_hierarchical = any_of(instructions(body), cpu::marks_hierarchical_loop);
   cpu::outcome result{0, "its work-items are all alike"};
-  if (meets || (item_loops == 0 && calls_builtin(body, tells_items_apart))) {
+  if (meets || (!has_item_loops && calls_builtin(body, tells_items_apart))) {
     result = run_in_strips(*entry, body, host);
-  } else if (item_loops != 0) {
+  } else if (has_item_loops) {
     result = cpu::vectorize_item_loops(body, host);
   }
   if (entry->empty()) {
     body.removeParamAttr(0, Attribute::NoAlias);
     host_kernel(*entry, body).finish();
     // A hierarchical kernel has code of its own between its loops.
-    if (result.lanes > 1 && item_loops == 1) finish_vector_code(*entry, host);
+    if (result.lanes > 1 && !is_hierarchical) finish_vector_code(*entry, host);
   }
   body.eraseFromParent();
   if (result.lanes > 1) return entry->getName().str() + ": vectors of " + utostr(result.lanes);
@@ -248,6 +247,7 @@ std::string lower_to_x86(Module& module, const request& request) {
   specialize(module, processor::cpu);
   optimizer passes(&target.back_end(), TargetLibraryInfoImpl(module.getTargetTriple()));
   const cpu::target host{unsigned(level), technique_of(request), passes};
+  cpu::expand_float_exponentials(module, host);
   for (Function* kernel : kernels_of(module)) {
     const std::string account = make_host_entry(*kernel, host);
     if (request.options.contains("report")) errs() << account << "\n";

@@ -148,13 +148,21 @@ struct work_group_collectives {
     if constexpr (sizeof(T) <= result_size) {
       // Usually the first sub-group, which is no smaller than the average, has a lane for each sub-group's total.
       const std::uint32_t own = __sickle_sub_group_id(), lane = lanes::rank(), count = __sickle_sub_group_count();
-      if (count <= capacity<T> && count * count <= size()) {
+      const bool has_lanes = count * count <= size();
+      if (count <= capacity<T> && (has_lanes || __sickle_runs_in_chunks())) {
         T* const slots = static_cast<T*>(__sickle_group_scratch());
         void* const result = static_cast<char*>(__sickle_group_scratch()) + offers_size;
         if (lane == 0) ::new (static_cast<void*>(slots + own)) T(total);
         barrier();
         if (own == 0) {
-          total = lanes::reduce_to_leader(slots[lane < count ? lane : 0], combine, count);
+          if (has_lanes || !__sickle_runs_in_chunks()) {
+            if (lane < count) total = slots[lane];
+            total = lanes::reduce_to_leader(total, combine, count);
+          } else {
+            // Where sub-groups take turns, one of them should do this and not each.
+            total = slots[0];
+            for (std::uint32_t i = 1; i < count; ++i) total = combine(total, slots[i]);
+          }
           if (lane == 0) ::new (result) T(total);
         }
         barrier();

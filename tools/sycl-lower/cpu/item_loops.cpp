@@ -2,6 +2,8 @@
 #include "item_loops.hpp"
 
 #include "../vectorization.hpp"
+#include "accumulator.hpp"
+#include "prefetching.hpp"
 #include "preparation.hpp"
 #include "vectorizer.hpp"
 
@@ -28,8 +30,7 @@ class item_loop {
   item_loop(CallInst& marker, const target& machine)
       : kernel_(*marker.getFunction()),
         machine_(machine),
-        shares_variables_(isa<ConstantInt>(marker.getArgOperand(0)) &&
-                          cast<ConstantInt>(marker.getArgOperand(0))->isOne()),
+        shares_variables_(marks_hierarchical_loop(marker)),
         dominators_(kernel_),
         loops_(dominators_),
         loop_(loops_.getLoopFor(marker.getParent())) {}
@@ -42,16 +43,27 @@ class item_loop {
     if (!rounds) return {0, "the work-items cannot be counted"};
 
     const unsigned lanes = machine_.register_bits() / 32;
+    for (accumulator& each : accumulators_) {
+      each.totals = add_variable(kernel_, FixedVectorType::get(each.phi->getType(), 2 * lanes));
+      inputs_.insert(each.totals);
+    }
     const vectorizer vectors(outline(lanes), lanes, machine_);
     if (!vectors.obstacle().empty()) return {0, vectors.obstacle()};
     if (vectors.is_wasteful()) return {0, "vectors would be slower"};
-    Function& whole = vectors.emit(std::nullopt);
-    if (private_size(whole) > stack_allowance) {
-      whole.eraseFromParent();
+    Function& partial = vectors.emit(count_parameter);
+    if (private_size(partial) > stack_allowance) {
+      partial.eraseFromParent();
       return {0, "its private memory is too large"};
     }
-    replace(rounds, whole, vectors.emit(count_parameter), lanes);
-    return {lanes, {}};
+    // The rows of a hierarchical kernel are short. A total has room for two strips, and a bare sum needs no more.
+    unsigned strips = shares_variables_ ? 1 : vectors.strips_to_interleave();
+    if (!accumulators_.empty()) strips = hasSingleElement(blocks_) ? 2 : std::min(strips, 2U);
+    if (strips > 1) {
+      const vectorizer longer(outline(strips * lanes), strips * lanes, machine_);
+      if (longer.obstacle().empty())
+        return replace(rounds, {longer.emit(std::nullopt), strips * lanes}, {partial, lanes});
+    }
+    return replace(rounds, {vectors.emit(std::nullopt), lanes}, {partial, lanes});
   }
 
  private:
@@ -64,8 +76,13 @@ class item_loop {
 
   StringRef find_obstacle() {
     if (!loop_->isLoopSimplifyForm() || !loop_->isRotatedForm()) return "the loop over work-items has an unusual form";
-    if (!hasSingleElement(loop_->getHeader()->phis())) return "its work-items add to one result";
-    index_ = &*loop_->getHeader()->phis().begin();
+    for (PHINode& phi : loop_->getHeader()->phis()) {
+      if (const auto found = shares_variables_ ? std::nullopt : accumulator::of(phi, *loop_)) {
+        accumulators_.push_back(*found);
+      } else if (std::exchange(index_, &phi)) {
+        return "its work-items combine values in a way that lanes cannot";
+      }
+    }
     for (BasicBlock* target : successors(loop_->getLoopLatch()))
       if (!loop_->contains(target)) exit_ = target;
 
@@ -77,7 +94,8 @@ class item_loop {
     }
     for (BasicBlock* block : blocks_)
       for (const Instruction& instruction : *block)
-        if (!all_of(instruction.users(), [&](const User* user) { return is_inside(user); }))
+        if (!all_of(instruction.users(), [&](const User* user) { return is_inside(user); }) &&
+            none_of(accumulators_, [&](const accumulator& each) { return each.last == &instruction; }))
           return "a work-item's value outlives it";
     return all_of(instructions_of<AllocaInst>(kernel_), [&](AllocaInst* variable) { return classify(*variable); })
                ? ""
@@ -90,7 +108,7 @@ class item_loop {
     for (const User* user : variable.users())
       if (const auto* mark = dyn_cast<IntrinsicInst>(user); mark && mark->getIntrinsicID() == Intrinsic::lifetime_start)
         (is_inside(mark) ? starts_inside : starts_outside) = true;
-    if (!starts_inside) return starts_outside && shares_variables_;
+    if (!starts_inside) return variable.use_empty() || (starts_outside && shares_variables_);
 
     SmallVector<Instruction*> pending{&variable};
     while (!pending.empty()) {
@@ -111,7 +129,7 @@ class item_loop {
     TargetLibraryInfo library(nothing);
     AssumptionCache assumptions(kernel_);
     ScalarEvolution evolution(kernel_, library, assumptions, dominators_, loops_);
-    if (!index_->getType()->isIntegerTy(64)) return nullptr;
+    if (!index_ || !index_->getType()->isIntegerTy(64)) return nullptr;
     const auto* index = dyn_cast<SCEVAddRecExpr>(evolution.getSCEV(index_));
     const SCEV* repeats = evolution.getExitCount(loop_, loop_->getLoopLatch());
     if (!index || !index->getStepRecurrence(evolution)->isOne() || isa<SCEVCouldNotCompute>(repeats) ||
@@ -155,8 +173,8 @@ class item_loop {
     SmallVector<BasicBlock*> copies{BasicBlock::Create(body.getContext(), "", &body)};
     builder.SetInsertPoint(copies.front());
     for (Instruction* derived : repeated) map[derived] = builder.Insert(derived->clone());
-    Value* own_index = builder.CreateAdd(body.getArg(first_parameter),
-                                         builder.CreateZExt(lane_index(builder, lanes), builder.getInt64Ty()));
+    Value* lane = builder.CreateZExt(lane_index(builder, lanes), builder.getInt64Ty());
+    Value* own_index = builder.CreateAdd(body.getArg(first_parameter), lane);
     builder.CreateBr(loop_->getHeader());
 
     for (BasicBlock* block : blocks_) {
@@ -169,36 +187,51 @@ class item_loop {
                         ReturnInst::Create(body.getContext()));
     cast<BasicBlock>(map[loop_->getLoopLatch()])->getTerminator()->dropUnknownNonDebugMetadata();
     remapInstructionsInBlocks(copies, map);
+    for (const accumulator& each : accumulators_) {
+      builder.SetInsertPoint(copies.front()->getTerminator());
+      Value* total = builder.CreateInBoundsGEP(each.phi->getType(), map[each.totals], lane);
+      replace_and_erase(*cast<Instruction>(map[each.phi]), builder.CreateLoad(each.phi->getType(), total));
+      builder.SetInsertPoint(cast<BasicBlock>(map[loop_->getLoopLatch()])->getTerminator());
+      builder.CreateStore(map[each.last], total);
+    }
     replace_and_erase(*cast<Instruction>(map[index_]), own_index);
     return body;
   }
 
-  void replace(Value* rounds, Function& whole, Function& partial, unsigned lanes) {
+  struct strip_code {
+    Function& function;
+    unsigned lanes;
+  };
+
+  outcome replace(Value* rounds, strip_code whole, strip_code partial) {
     BasicBlock* before = loop_->getLoopPreheader();
-    Value* start = index_->getIncomingValueForBlock(before);
     before->getTerminator()->eraseFromParent();
     IRBuilder<> builder(before);
     SmallVector<CallInst*> calls;
-    const auto run = [&](Function& strip, Value* index, Value* count) {
-      SmallVector<Value*> arguments{builder.CreateAdd(start, builder.CreateNUWMul(index, builder.getInt64(lanes))),
-                                    count};
-      append_range(arguments, inputs_);
-      calls.push_back(builder.CreateCall(&strip, arguments));
-    };
-    const auto unless_zero = [&](Value* number, function_ref<void()> body) {
+    const auto run = [&](strip_code strip, Value* first, Value* count) {
+      Value* lanes = builder.getInt64(strip.lanes);
+      Value* strips = builder.CreateUDiv(builder.CreateNUWAdd(count, builder.getInt64(strip.lanes - 1)), lanes);
       BasicBlock *some = add_block(builder), *after = add_block(builder);
-      builder.CreateCondBr(builder.CreateIsNotNull(number), some, after);
+      builder.CreateCondBr(builder.CreateIsNotNull(count), some, after);
       builder.SetInsertPoint(some);
-      body();
+      const bool is_once = &strip.function == &partial.function && partial.lanes == whole.lanes;
+      repeat(builder, is_once ? builder.getInt64(1) : strips, [&](Value* index, BasicBlock*) {
+        Value* done = builder.CreateNUWMul(index, lanes);
+        Value* own = builder.CreateBinaryIntrinsic(Intrinsic::umin, builder.CreateSub(count, done), lanes);
+        SmallVector<Value*> arguments{builder.CreateAdd(first, done), builder.CreateTrunc(own, builder.getInt32Ty())};
+        append_range(arguments, inputs_);
+        calls.push_back(builder.CreateCall(&strip.function, arguments));
+      });
       builder.CreateBr(after);
       builder.SetInsertPoint(after);
     };
-    Value* strips = builder.CreateLShr(rounds, Log2_32(lanes));
-    Value* rest = builder.CreateTrunc(builder.CreateAnd(rounds, lanes - 1), builder.getInt32Ty());
-    unless_zero(strips, [&] {
-      repeat(builder, strips, [&](Value* index, BasicBlock*) { run(whole, index, builder.getInt32(lanes)); });
-    });
-    unless_zero(rest, [&] { run(partial, strips, rest); });
+    Value* start = index_->getIncomingValueForBlock(before);
+    Value* rest = builder.CreateAnd(rounds, whole.lanes - 1);
+    Value* most = builder.CreateSub(rounds, rest);
+    for (const accumulator& each : accumulators_) each.start(builder);
+    run(whole, start, most);
+    run(partial, builder.CreateAdd(start, most), rest);
+    for (const accumulator& each : accumulators_) each.last->replaceAllUsesWith(each.finish(builder));
     builder.CreateBr(exit_);
     for (PHINode& phi : exit_->phis())
       phi.addIncoming(phi.getIncomingValueForBlock(loop_->getLoopLatch()), builder.GetInsertBlock());
@@ -209,6 +242,7 @@ class item_loop {
       InlineFunctionInfo info;
       if (InlineFunction(*call, info).isSuccess()) strip->eraseFromParent();
     }
+    return {whole.lanes, {}};
   }
 
   Function& kernel_;
@@ -219,6 +253,7 @@ class item_loop {
   Loop* const loop_;
 
   PHINode* index_ = nullptr;
+  SmallVector<accumulator> accumulators_;
   BasicBlock* exit_ = nullptr;
   SetVector<BasicBlock*> blocks_;
   SmallPtrSet<const Value*, 8> own_;
@@ -235,6 +270,11 @@ outcome vectorize_item_loops(Function& kernel, const target& machine) {
     if (is_marker(instruction)) cast<CallInst>(instruction).addFnAttr(Attribute::WillReturn);
   simplify_kernel(kernel, machine);
 
+  add_prefetches(kernel);
+  // A vector that straddles two cache lines takes twice as long.
+  for (AllocaInst* variable : instructions_of<AllocaInst>(kernel))
+    variable->setAlignment(std::max(variable->getAlign(), Align(64)));
+
   SmallVector<WeakVH> markers;
   for (Instruction& instruction : instructions(kernel))
     if (is_marker(instruction)) markers.emplace_back(&instruction);
@@ -246,6 +286,7 @@ outcome vectorize_item_loops(Function& kernel, const target& machine) {
     if (!worst || result.lanes < worst->lanes) worst = result;
     if (marker) cast<CallInst>(marker)->eraseFromParent();
   }
+  if (!worst || worst->lanes == 0) drop_prefetches(kernel);
   return worst.value_or(outcome{0, "the loop over work-items is gone"});
 }
 

@@ -187,7 +187,7 @@ void repeat(IRBuilderBase& builder, Value* end, function_ref<void(Value*, BasicB
 void simplify_kernel(Function& kernel, const target& machine) {
   inline_calls(kernel);
   machine.passes.run(kernel,
-                     "sroa<modify-cfg>,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,"
+                     "sroa<modify-cfg>,early-cse,jump-threading,simplifycfg,instcombine<no-verify-fixpoint>,"
                      "loop-mssa(loop-rotate,licm<allowspeculation>),"
                      "loop-unroll<O3;no-partial;no-peeling;no-runtime;no-upperbound>,simplifycfg,"
                      "sroa<modify-cfg>,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg");

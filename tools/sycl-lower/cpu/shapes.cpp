@@ -3,7 +3,7 @@
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/GetElementPtrTypeIterator.h>
-#include <llvm/IR/Instructions.h>
+#include <llvm/IR/IntrinsicInst.h>
 
 using namespace llvm;
 
@@ -58,7 +58,18 @@ bool shapes::parts_lanes(const BasicBlock& block) const {
   return end->getNumSuccessors() > 1 && !(*this)[end->getOperand(0)].is_uniform();
 }
 
+Value* shapes::usual_choice(const Instruction& instruction) const {
+  if (!isa<SelectInst, MinMaxIntrinsic>(instruction) || !instruction.getType()->isIntegerTy()) return nullptr;
+  const unsigned first = isa<SelectInst>(instruction) ? 1 : 0;
+  for (const unsigned side : {0, 1}) {
+    Value* usual = instruction.getOperand(first + side);
+    if ((*this)[usual].stride != 0 && (*this)[instruction.getOperand(first + 1 - side)].is_uniform()) return usual;
+  }
+  return nullptr;
+}
+
 shape shapes::derive(const Instruction& instruction) const {
+  if (const Value* usual = usual_choice(instruction)) return {shape::guessed, (*this)[usual].stride};
   auto kind = shape::strided;
   bool has_stride = false;
   for (const Value* operand : instruction.operands()) {

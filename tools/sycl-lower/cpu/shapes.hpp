@@ -31,6 +31,9 @@ class shapes {
 
   /// The instruction is strided only if its first operand does not wrap around, or cross a multiple of its second.
   bool needs_test(const llvm::Instruction& instruction) const;
+  /// For a choice between a strided value and a uniform one, as at the edge of an image: the strided one, which the
+  /// result is guessed to be. Else null.
+  llvm::Value* usual_choice(const llvm::Instruction& instruction) const;
   /// The value lies so far from the ends of its signed range that no lane of it wraps.
   bool is_small(const llvm::Value& value) const;
 

@@ -33,6 +33,12 @@ inline llvm::Value* order_accesses(llvm::IRBuilderBase& builder) {
   return builder.CreateFence(llvm::AtomicOrdering::SequentiallyConsistent, llvm::SyncScope::SingleThread);
 }
 
+inline bool marks_hierarchical_loop(const llvm::Instruction& instruction) {
+  if (builtin_called_by(instruction) != builtin::independent_iteration) return false;
+  const auto* shares_variables = llvm::dyn_cast<llvm::ConstantInt>(instruction.getOperand(0));
+  return shares_variables && shares_variables->isOne();
+}
+
 /// A scalar that a vector can hold.
 inline bool fits_lane(const llvm::Type* type) {
   return type->isPointerTy() || type->isHalfTy() || type->isFloatTy() || type->isDoubleTy() ||

@@ -287,18 +287,42 @@ bool vectorizer::may_spin(const Loop& loop) const {
 
 bool vectorizer::is_wasteful() const {
   if (machine_.wanted == technique::vectors) return false;
-  constexpr double rounds_of_a_loop = 8;
+  constexpr double rounds_of_a_loop = 8, wait_for_last_round = 6, idle_lanes = 1.5;
   double one_by_one = 0, together = 0;
   for (const BasicBlock* block : turns_->order()) {
     const double weight = std::pow(rounds_of_a_loop, turns_->loops().getLoopDepth(block));
+    const Loop* loop = turns_->loops().getLoopFor(block);
+    const double waste = loop && shapes_->parts_lanes(*loop->getLoopLatch()) ? idle_lanes : 1;
+    if (turns_->loops().isLoopHeader(block) &&
+        any_of(block->phis(), [](const PHINode& phi) { return phi.getType()->isFloatingPointTy(); }))
+      one_by_one += weight * wait_for_last_round * lanes_;
     for (const Instruction& instruction : *block) {
       if (isa<PHINode, GetElementPtrInst, CastInst>(instruction)) continue;
       const auto [scalar, vector] = widener::cost(instruction, *shapes_, lanes_, machine_);
       one_by_one += weight * scalar * lanes_;
-      together += weight * vector;
+      together += weight * waste * vector;
     }
   }
   return together > one_by_one;
+}
+
+unsigned vectorizer::strips_to_interleave() const {
+  constexpr unsigned long_calculation = 24, short_function = 250, longest_function = 1000;
+  const unsigned spare_registers = machine_.has_avx512() ? 8 : 4;
+  unsigned steps = 0, carried_words = 0;
+  for (const Instruction& instruction : instructions(scalar_)) {
+    if ((*shapes_)[&instruction].kind != shape::varying) continue;
+    Type* type = instruction.getType();
+    if (isa<LoadInst, StoreInst>(instruction) && !widener::is_dense(instruction, *shapes_)) return 1;
+    if (builtin_called_by(instruction)) return 1;
+    if (isa<PHINode>(instruction) && turns_->loops().isLoopHeader(instruction.getParent()))
+      carried_words += divideCeil(scalar_.getDataLayout().getTypeSizeInBits(type), 32);
+    if (type->isFloatTy() && !isa<LoadInst>(instruction)) ++steps;
+  }
+  const unsigned length = scalar_.getInstructionCount();
+  if (carried_words > spare_registers || private_size(scalar_) != 0 || length > longest_function) return 1;
+  if (carried_words == 0 && steps < long_calculation) return 1;
+  return machine_.has_avx512() && scalar_.size() <= 2 && length <= short_function ? 4 : 2;
 }
 
 Function& vectorizer::emit(std::optional<unsigned> count) const {

@@ -22,6 +22,8 @@ class vectorizer {
   llvm::StringRef obstacle() const { return obstacle_; }
   /// Vectors would take longer than the work-items would one by one.
   bool is_wasteful() const;
+  /// 1, 2 or 4. More than one where each step would wait for the one before, and other strips can fill the gaps.
+  unsigned strips_to_interleave() const;
 
   /// A new function of the same type. The lanes that run are those below the argument numbered `count`, which is not 0;
   /// or else all.

@@ -29,6 +29,7 @@ Value* widener::call(CallInst& call) {
   if (Value* result = library_math(call)) return result;
 
   const Intrinsic::ID id = call.getIntrinsicID();
+  if (id == Intrinsic::prefetch) return prefetch(call);
   if (!isTriviallyVectorizable(id)) return lane_by_lane(call);
   SmallVector<Value*> arguments;
   for (const auto [index, argument] : enumerate(call.args())) {

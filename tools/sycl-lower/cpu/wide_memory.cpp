@@ -1,6 +1,9 @@
 // Loads, stores and atomics on strips.
 #include "widener.hpp"
 
+#include "../vectorization.hpp"
+
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
 
@@ -14,6 +17,11 @@ constexpr int64_t widest_spacing = 4;
 
 int64_t size_of(const Instruction& access) {
   return access.getDataLayout().getTypeStoreSize(getLoadStoreType(&access)).getFixedValue();
+}
+
+Instruction* note_active_lane(Instruction* access) {
+  access->setMetadata(has_active_lane, MDNode::get(access->getContext(), {}));
+  return access;
 }
 
 /// In the order of builtin_operation, after exchange.
@@ -38,19 +46,86 @@ Value* widener::access(Instruction& access) {
 
   Value* address = getLoadStorePointerOperand(&access);
   if (!is_dense(access, shapes_)) return scattered_access(access);
-  // A guess seldom fails, so short code matters more there than fast code.
-  const auto after_wrong_guess = [&] {
-    return has_instruction(access) ? scattered_access(access) : lane_by_lane(access);
+  if (records_.contains(&access) || find_record(access)) return record_access(access);
+  return either(holds(address), [&] { return dense_access(access); }, [&] { return after_wrong_guess(access); });
+}
+
+/// A guess seldom fails, so short code matters more here than fast code.
+Value* widener::after_wrong_guess(Instruction& access) {
+  return has_instruction(access) ? scattered_access(access) : lane_by_lane(access);
+}
+
+/// Looks ahead for accesses to the other fields of a small record, such as a float4, so that all can move at once.
+bool widener::find_record(Instruction& first) {
+  const int64_t size = size_of(first), spacing = shapes_[getLoadStorePointerOperand(&first)].stride / size;
+  if (spacing < 2) return false;
+  const auto place_of = [](const Instruction& access) {
+    int64_t offset = 0;
+    const Value* object =
+        GetPointerBaseWithConstantOffset(getLoadStorePointerOperand(&access), offset, access.getDataLayout());
+    return std::pair(object, offset);
   };
-  return either(holds(address), [&] { return dense_access(access); }, after_wrong_guess);
+  const auto [object, start] = place_of(first);
+  SmallVector<Instruction*> fields(spacing);
+  for (Instruction* next = &first; next && is_contained(fields, nullptr); next = next->getNextNode()) {
+    if (next->getOpcode() == first.getOpcode() && getLoadStoreType(next) == getLoadStoreType(&first) &&
+        !next->isAtomic() && !next->isVolatile() && !records_.contains(next)) {
+      const auto [other, offset] = place_of(*next);
+      const int64_t field = (offset - start) / size;
+      if (other == object && offset >= start && start + field * size == offset && field < spacing && !fields[field]) {
+        fields[field] = next;
+        continue;
+      }
+    }
+    // Loads move up to the first, and stores down to the last.
+    if (next->mayHaveSideEffects() || (isa<StoreInst>(first) && next->mayReadFromMemory())) return false;
+  }
+  if (is_contained(fields, nullptr)) return false;
+  for (Instruction* field : fields) records_[field] = {fields};
+  return true;
+}
+
+Value* widener::record_access(Instruction& access) {
+  const SmallVector<Instruction*> fields = records_[&access].fields;
+  Instruction& first = *fields.front();
+  Value* address = getLoadStorePointerOperand(&first);
+  const auto block = [&](Value* values) {
+    return block_access(first, base(address), values,
+                        builder.CreateShuffleVector(mask, createReplicatedMask(fields.size(), lanes_)));
+  };
+  const auto interleaved = [&](function_ref<Value*(unsigned)> field) {
+    const auto parts = map_to_vector(seq<unsigned>(fields.size()), field);
+    return builder.CreateShuffleVector(concatenateVectors(builder, parts), createInterleaveMask(lanes_, fields.size()));
+  };
+  if (isa<StoreInst>(access)) {
+    if (any_of(fields, [&](const Instruction* field) { return access.comesBefore(field); })) return nullptr;
+    const auto one_by_one = [&]() -> Value* {
+      for (Instruction* field : fields) after_wrong_guess(*field);
+      return nullptr;
+    };
+    const auto stored = [&](unsigned field) { return vector(fields[field]->getOperand(0)); };
+    return either(holds(address), [&] { return block(interleaved(stored)); }, one_by_one);
+  }
+  if (&access == &first) {
+    // The later fields have no addresses yet.
+    const auto gathered = [&](unsigned field) {
+      return scattered_access(first, builder.CreatePtrAdd(vector(address), builder.getInt64(field * size_of(first))));
+    };
+    records_[&first].loaded =
+        either(holds(address), [&] { return block(nullptr); }, [&] { return interleaved(gathered); });
+  }
+  const unsigned field = find(fields, &access) - fields.begin();
+  return builder.CreateShuffleVector(records_[&first].loaded, createStrideMask(field, fields.size(), lanes_));
 }
 
 bool widener::has_instruction(const Instruction& access) const { return machine_.has_avx512() && size_of(access) >= 4; }
 
-Value* widener::scattered_access(Instruction& access) {
+Value* widener::scattered_access(Instruction& access, Value* addresses) {
   Type* type = getLoadStoreType(&access);
   const Align alignment = std::min(getLoadStoreAlignment(&access), Align(size_of(access)));
-  Value *addresses = vector(getLoadStorePointerOperand(&access)), *active = mask;
+  const bool is_own_address = !addresses;
+  if (is_own_address) addresses = vector(getLoadStorePointerOperand(&access));
+  Value* active = mask;
   if (!has_instruction(access) && !isa<Constant>(mask)) {
     // LLVM would branch on each lane. It is faster to send the inactive ones to a spare word.
     if (!spare_word_) spare_word_ = add_variable(*builder.GetInsertBlock()->getParent(), builder.getInt64Ty());
@@ -60,8 +135,8 @@ Value* widener::scattered_access(Instruction& access) {
   CallInst* made = isa<LoadInst>(access)
                        ? builder.CreateMaskedGather(wide(type), addresses, alignment, active)
                        : builder.CreateMaskedScatter(vector(access.getOperand(0)), addresses, alignment, active);
-  made->copyMetadata(access, LLVMContext::MD_tbaa);
-  return made;
+  if (is_own_address) made->copyMetadata(access, LLVMContext::MD_tbaa);
+  return note_active_lane(made);
 }
 
 Value* widener::dense_access(Instruction& access) {
@@ -95,7 +170,7 @@ Value* widener::block_access(Instruction& access, Value* address, Value* values,
   const Align alignment = std::min(getLoadStoreAlignment(&access), Align(size_of(access)));
   const auto tagged = [&](Instruction* made) {
     if (count == lanes_) made->copyMetadata(access, LLVMContext::MD_tbaa);
-    return made;
+    return note_active_lane(made);
   };
   const auto whole = [&]() -> Value* {
     if (values) return tagged(builder.CreateAlignedStore(values, address, alignment));
@@ -110,6 +185,18 @@ Value* widener::block_access(Instruction& access, Value* address, Value* values,
   const bool is_native = machine_.has_avx512() || (machine_.has_avx2() && size_of(access) >= 4);
   if (count != lanes_ || machine_.has_avx512() || (is_native && !values)) return masked();
   return either(builder.CreateAndReduce(active), whole, masked);
+}
+
+/// Only for lanes that lie close together, whether or not a guess at that holds.
+Value* widener::prefetch(CallInst& call) {
+  constexpr int64_t line = 64, most_lines = 4;
+  const auto [kind, stride] = shapes_[call.getArgOperand(0)];
+  if (kind == shape::varying || stride < 0 || stride * lanes_ > most_lines * line) return nullptr;
+  for (int64_t offset = 0; offset == 0 || offset < stride * lanes_; offset += line) {
+    Value* address = builder.CreatePtrAdd(base(call.getArgOperand(0)), builder.getInt64(offset));
+    copy(call, [&](Value* operand) { return operand == call.getArgOperand(0) ? address : operand; });
+  }
+  return nullptr;
 }
 
 /// Lanes that update one address combine their operands first, with the outcome of taking turns in order.
@@ -127,9 +214,10 @@ Value* widener::atomic_update(CallInst& call) {
   if (type->isIntegerTy() && (adds || call.use_empty())) {
     const Intrinsic::ID reduction = integer_reductions[operation->getZExtValue() - 1];
     Value* parts = where_active(vector(operand), cast<Constant>(getReductionIdentity(reduction, type, {})));
-    Value* found = builder.CreateCall(
-        call.getCalledFunction(),
-        {base(address), call.getArgOperand(1), builder.CreateUnaryIntrinsic(reduction, parts), order, scope});
+    Value* total = builder.CreateUnaryIntrinsic(reduction, parts);
+    CallInst* found =
+        builder.CreateCall(call.getCalledFunction(), {base(address), call.getArgOperand(1), total, order, scope});
+    found->copyMetadata(call);
     if (call.use_empty()) return nullptr;
     Value* running = parts;
     for (unsigned distance = 1; distance < lanes_; distance *= 2) {
@@ -151,8 +239,9 @@ Value* widener::atomic_update(CallInst& call) {
   builder.SetInsertPoint(retry);
   PHINode* expected = builder.CreatePHI(bits, 2);
   Value* sum = builder.CreateBitCast(builder.CreateFAddReduce(builder.CreateBitCast(expected, type), parts), bits);
-  Value* found =
+  CallInst* found =
       call_function(builder, "__sickle_atomic_cas" + suffix, bits, {base(address), expected, sum, order, scope});
+  found->copyMetadata(call);
   expected->addIncoming(first, before);
   expected->addIncoming(found, retry);
   builder.CreateCondBr(builder.CreateICmpEQ(found, expected), after, retry);

@@ -3,7 +3,9 @@
 
 #include "vectorizer.hpp"
 
-#include <llvm/Analysis/VectorUtils.h>
+#include <portable-ir/math.hpp>
+
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/MDBuilder.h>
 
 using namespace llvm;
@@ -98,6 +100,14 @@ void widener::widen(Instruction& instruction) {
     (own.is_uniform() ? parts.base : parts.vector) = call(cast<CallInst>(instruction));
   } else if (own.is_uniform()) {
     parts.base = copy(instruction, [&](Value* operand) { return base(operand); });
+  } else if (Value* usual = own.kind == shape::guessed ? shapes_.usual_choice(instruction) : nullptr) {
+    // The choice that is not taken may be poison.
+    parts.base = builder.CreateFreeze(base(usual));
+    parts.vector = operation(instruction);
+    Value* guess =
+        builder.CreateAdd(builder.CreateVectorSplat(lanes_, parts.base), steps(usual->getType(), own.stride));
+    Value* differs = builder.CreateFreeze(builder.CreateICmpNE(parts.vector, guess));
+    parts.holds = builder.CreateNot(builder.CreateOrReduce(builder.CreateAnd(differs, mask)));
   } else {
     if (own.kind != shape::varying) define_strided(instruction, parts);
     if (own.kind != shape::strided) parts.vector = operation(instruction);
@@ -226,16 +236,18 @@ Value* widener::lane_by_lane(Instruction& instruction) {
 
 std::pair<double, double> widener::cost(const Instruction& instruction, const shapes& known, unsigned lanes,
                                         const target& machine) {
-  constexpr double gather = 2, scatter = 4, extra_per_lane = 3, function = 20;
+  constexpr double gather = 5, scatter = 8, short_call = 4, function = 20;
   const double registers = std::max(1.0, 32.0 * lanes / machine.register_bits());
   if (known[&instruction].kind != shape::varying) return {1, 1};
   if (isa<LoadInst, StoreInst>(instruction) && !is_dense(instruction, known))
     return {1, lanes * (isa<LoadInst>(instruction) ? gather : scatter)};
   if (instruction.isIntDivRem() && instruction.getType()->isIntegerTy(64)) return {function, function * lanes};
   const auto* called = dyn_cast<CallInst>(&instruction);
-  if (!called) return {1, registers};
-  if (called->doesNotAccessMemory()) return {function / 4, function / 4 * registers};
-  return {function, (function + extra_per_lane) * lanes};
+  const math_function* math = called ? math_function_of(*called->getCalledFunction()) : nullptr;
+  if (math && !math->is_instruction) return {function, function * registers};
+  if (!called || (isa<IntrinsicInst>(called) && !isa<MemIntrinsic>(called)))
+    return {instruction.getType()->isFloatingPointTy() || isa<LoadInst>(instruction) ? 2 : 1, registers};
+  return {short_call, (short_call + 1) * lanes};
 }
 
 }  // namespace sickle::cpu

@@ -28,6 +28,8 @@ class widener {
   llvm::Value* vector(llvm::Value* value);
   llvm::VectorType* wide(llvm::Type* type) const { return llvm::FixedVectorType::get(type, lanes_); }
 
+  /// The load or store needs no gather or scatter.
+  static bool is_dense(const llvm::Instruction& access, const shapes& known);
   /// Roughly, in simple instructions: for one work-item, and for a strip.
   static std::pair<double, double> cost(const llvm::Instruction& instruction, const shapes& known, unsigned lanes,
                                         const target& machine);
@@ -52,12 +54,15 @@ class widener {
   llvm::Value* where_active(llvm::Value* values, llvm::Constant* otherwise);
 
   // wide_memory.cpp
-  static bool is_dense(const llvm::Instruction& access, const shapes& known);
   llvm::Value* access(llvm::Instruction& access);
   bool has_instruction(const llvm::Instruction& scattered) const;
-  llvm::Value* scattered_access(llvm::Instruction& access);
+  llvm::Value* scattered_access(llvm::Instruction& access, llvm::Value* addresses = nullptr);
+  llvm::Value* after_wrong_guess(llvm::Instruction& access);
+  bool find_record(llvm::Instruction& first);
+  llvm::Value* record_access(llvm::Instruction& access);
   llvm::Value* dense_access(llvm::Instruction& access);
   llvm::Value* block_access(llvm::Instruction& access, llvm::Value* address, llvm::Value* values, llvm::Value* active);
+  llvm::Value* prefetch(llvm::CallInst& call);
   llvm::Value* atomic_update(llvm::CallInst& call);
 
   // wide_calls.cpp
@@ -71,6 +76,11 @@ class widener {
   const unsigned lanes_;
   const target& machine_;
   llvm::DenseMap<const llvm::Value*, form> forms_;
+  struct record {
+    llvm::SmallVector<llvm::Instruction*> fields;
+    llvm::Value* loaded = nullptr;
+  };
+  llvm::DenseMap<const llvm::Instruction*, record> records_;
   llvm::Value* spare_word_ = nullptr;
 };
 

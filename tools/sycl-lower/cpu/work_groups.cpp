@@ -4,6 +4,7 @@
 
 #include "../derived_builtins.hpp"
 #include "barriers.hpp"
+#include "prefetching.hpp"
 #include "preparation.hpp"
 #include "vectorizer.hpp"
 
@@ -20,6 +21,8 @@ namespace sickle::cpu {
 namespace {
 
 constexpr unsigned group_memory_alignment = 128;
+/// Metadata on an atomic built-in, from when its address was still plain to see.
+constexpr StringLiteral on_local_memory = "sickle.local";
 
 enum class layout {
   whole_rows,   ///< Every strip is full, and lies in one row.
@@ -68,6 +71,10 @@ class group_compiler {
     InlineFunction(*call, info);
     replace_builtins(*item_, [&](auto&&... arguments) { return known_beforehand(arguments...); });
     simplify_kernel(*item_, machine);
+    for (Instruction& access : instructions(*item_))
+      if (builtin_called_by(access) >= builtin::atomic_load &&
+          getUnderlyingObject(access.getOperand(0), 0) == item_->getArg(parameter::local_memory))
+        access.setMetadata(on_local_memory, MDNode::get(access.getContext(), {}));
   }
   ~group_compiler() {
     item_->eraseFromParent();
@@ -80,6 +87,7 @@ class group_compiler {
       for (Function* version : std::exchange(versions_, {})) version->eraseFromParent();
       // Without a barrier there is nothing to split, and LLVM's own vectorizer may still do something.
       if (calls_builtin(*item_, exchanges_values) || !calls_builtin(*item_, is_collective)) return result;
+      drop_prefetches(*item_);
       const StringRef obstacle = add_version(strip_for(layout::whole_rows, 1), layout::whole_rows, 1);
       if (!obstacle.empty()) return {0, obstacle};
       result.lanes = 1;
@@ -227,18 +235,24 @@ class group_compiler {
     if (!isPowerOf2_32(lanes) || lanes < 4 || lanes > 32) return {0, "the host has no such sub-group size"};
 
     const auto [width, height, depth] = properties_.local_size;
-    SmallVector<layout> orders;
-    if (width % lanes == 0) orders.push_back(layout::whole_rows);
-    if (width == 0 || width % lanes != 0)
-      orders.push_back(has_sub_groups && (height != 1 || depth != 1) ? layout::packed : layout::ragged_rows);
-    for (const layout order : orders) {
+    add_prefetches(*item_);
+    unsigned whole_lanes = lanes;
+    if (width == 0 || width % lanes != 0) {
+      const layout order = has_sub_groups && (height != 1 || depth != 1) ? layout::packed : layout::ragged_rows;
       const vectorizer vectors(strip_for(order, lanes), lanes, machine_);
       if (!vectors.obstacle().empty()) return {0, vectors.obstacle()};
-      if (order == orders.front() && !needs_vectors && vectors.is_wasteful()) return {0, "vectors would be slower"};
-      Function& strip = vectors.emit(order == layout::whole_rows ? std::nullopt : std::optional(parameter::count));
-      if (const StringRef obstacle = add_version(strip, order, lanes); !obstacle.empty()) return {0, obstacle};
+      if (!needs_vectors && order != layout::packed && vectors.is_wasteful()) return {0, "vectors would be slower"};
+      // Groups of one dimension are nearly always wide enough.
+      if (!has_sub_groups && height == 1 && depth == 1 && vectors.strips_to_interleave() > 1) whole_lanes *= 2;
+      if (const StringRef obstacle = add_version(vectors.emit(parameter::count), order, lanes); !obstacle.empty())
+        return {0, obstacle};
     }
-    return {lanes, {}};
+    if (width % lanes != 0) return {lanes, {}};
+    const vectorizer vectors(strip_for(layout::whole_rows, whole_lanes), whole_lanes, machine_);
+    if (!vectors.obstacle().empty()) return {0, vectors.obstacle()};
+    if (!needs_vectors && vectors.is_wasteful()) return {0, "vectors would be slower"};
+    const StringRef obstacle = add_version(vectors.emit(std::nullopt), layout::whole_rows, whole_lanes);
+    return {obstacle.empty() ? whole_lanes : 0, obstacle};
   }
 
   void dispatch(Function& entry, unsigned lanes) const {
@@ -246,8 +260,8 @@ class group_compiler {
     Value* arguments[] = {entry.getArg(parameter::closure), entry.getArg(parameter::group),
                           ask(builder, "local_memory", {}, builder.getPtrTy()),
                           ask(builder, "group_scratch", {}, builder.getPtrTy())};
-    for (Function* version : versions_) {
-      BasicBlock* otherwise = version == versions_.back() ? nullptr : add_block(builder);
+    for (Function* version : reverse(versions_)) {
+      BasicBlock* otherwise = version == versions_.front() ? nullptr : add_block(builder);
       if (otherwise) {
         BasicBlock* fits = add_block(builder);
         builder.CreateCondBr(builder.CreateIsNull(builder.CreateAnd(local_size(builder, 0), lanes - 1)), fits,
@@ -273,15 +287,18 @@ outcome compile_work_groups(Function& kernel, Function& entry, const target& mac
   return group_compiler(kernel, machine).compile(entry, made);
 }
 
-void drop_local_atomicity(Function& function) {
-  const auto is_local = [&](const Value* address) {
-    return getUnderlyingObject(address, 0) == function.getArg(parameter::local_memory);
-  };
+void lower_with_plain_local_atomics(Function& function, function_ref<void()> lower_builtins) {
+  SmallPtrSet<const Value*, 8> local;
+  for (const Instruction& instruction : instructions(function))
+    if (instruction.hasMetadata(on_local_memory)) local.insert(instruction.getOperand(0));
+  lower_builtins();
   for (Instruction* instruction : instructions_of(function)) {
-    if (auto* update = dyn_cast<AtomicRMWInst>(instruction); update && is_local(update->getPointerOperand()))
+    if (instruction->getNumOperands() == 0 || !local.contains(instruction->getOperand(0))) continue;
+    if (auto* update = dyn_cast<AtomicRMWInst>(instruction)) {
       lowerAtomicRMWInst(update);
-    else if (auto* swap = dyn_cast<AtomicCmpXchgInst>(instruction); swap && is_local(swap->getPointerOperand()))
+    } else if (auto* swap = dyn_cast<AtomicCmpXchgInst>(instruction)) {
       lowerAtomicCmpXchgInst(swap);
+    }
   }
 }
 

@@ -16,7 +16,7 @@ struct outcome {
 outcome compile_work_groups(llvm::Function& kernel, llvm::Function& entry, const target& machine,
                             std::vector<llvm::Function*>& made);
 
-/// Only one thread sees a group's local memory. For a function of `made`, once its built-ins are lowered.
-void drop_local_atomicity(llvm::Function& function);
+/// Only one thread sees a group's local memory, so its atomics need no lock. For a function of `made`.
+void lower_with_plain_local_atomics(llvm::Function& function, llvm::function_ref<void()> lower_builtins);
 
 }  // namespace sickle::cpu
