@@ -70,4 +70,7 @@ vec(const detail::lanewise::swizzle_view<Element, N, Repeats>&) -> vec<std::remo
 
 SICKLE_CONTAINER_ALIASES(, vec)
 
+/// The one name of its kind from SYCL 1.2.1 that the Khronos suite still uses. They clash with OpenCL's own.
+using cl_half4 = half4;
+
 }  // namespace sycl
