@@ -225,7 +225,7 @@ class extractor final : ValueMaterializer {
     if (is_foreign && math_function_of(function)) return mark_pure(function);
     if (function.getName() == "printf" || function.getName() == "__assert_fail") return function.setNotConvergent();
 
-    if (is_standard && original->doesNotReturn()) {
+    if (is_standard && program_.never_returns(*original)) {
       IRBuilder<> builder(BasicBlock::Create(function.getContext(), "", &function));
       builder.CreateIntrinsic(Intrinsic::trap, {});
       builder.CreateUnreachable();

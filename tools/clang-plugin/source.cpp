@@ -246,6 +246,11 @@ bool source::is_sycl_external(const llvm::Function& function) const {
                       [](const AnnotateAttr* annotation) { return annotation->getAnnotation() == "SYCL_EXTERNAL"; });
 }
 
+bool source::never_returns(const llvm::Function& function) const {
+  const auto* declaration = dyn_cast_or_null<FunctionDecl>(declarations_.lookup(&function));
+  return declaration && declaration->isNoReturn();
+}
+
 bool source::is_never_inlined(const llvm::Function& function) const {
   const Decl* declaration = declarations_.lookup(&function);
   return declaration && declaration->hasAttr<NoInlineAttr>();

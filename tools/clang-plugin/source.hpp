@@ -70,6 +70,8 @@ class source {
   requirements requirements_of(const llvm::Function& function) const;
   bool is_in_standard_library(const llvm::Function& function) const;
   bool is_sycl_external(const llvm::Function& function) const;
+  /// -fsanitize=unreachable takes that attribute out of the IR.
+  bool never_returns(const llvm::Function& function) const;
   /// By the user's wish; -O0 puts the same attribute on everything.
   bool is_never_inlined(const llvm::Function& function) const;
 
