@@ -114,6 +114,11 @@ detail::if_sub_group_moves<Group, T> select_from_group(Group /*g*/, T x, sub_gro
 
 template <typename Group, typename T, typename Operation>
 detail::if_group<Group, T> reduce_over_group(Group /*g*/, T x, Operation operation) {
+  if constexpr (std::is_same_v<detail::collectives<Group>, detail::work_group_collectives> && std::is_arithmetic_v<T> &&
+                (sizeof(T) == 4 || sizeof(T) == 8) &&
+                (std::is_same_v<Operation, plus<>> || std::is_same_v<Operation, plus<T>>)) {
+    if (T sum = x; detail::__sickle_group_sum(&sum, sizeof(T), std::is_floating_point_v<T>)) return sum;
+  }
   return detail::collectives<Group>::reduce(x, detail::combiner<T, Operation>{operation});
 }
 

@@ -97,6 +97,7 @@ uint32_t __sickle_sub_group_count(void) {
   return __sickle_local_size(0) * __sickle_local_size(1) * __sickle_local_size(2);
 }
 bool __sickle_may_point_to(const void* pointer, int space) { return true; }
+bool __sickle_group_sum(void* number, int size, bool is_floating) { return false; }
 void __sickle_sub_group_barrier(void) {}
 uint32_t __sickle_shuffle_u32(uint32_t value, uint32_t source_lane) { return value; }
 uint64_t __sickle_shuffle_u64(uint64_t value, uint32_t source_lane) { return value; }

@@ -51,7 +51,8 @@ TEST_F(driver, debuggers_sanitizers_and_coverage_get_host_code) {
 
 TEST_F(driver, host_instrumentation_stays_out_of_the_image) {
   write_source("app.cpp",
-               "#include <cassert>\n" + program("q.single_task([=] { assert(p[1]); p[0] = std::array{1, 2}.at(p[1]) / p[2] + 1; });"));
+               "#include <cassert>\n" +
+                   program("q.single_task([=] { assert(p[1]); p[0] = std::array{1, 2}.at(p[1]) / p[2] + 1; });"));
   sycl({"-c", "-save-temps", "-g", "-mavx2", "-fstack-protector-all", "-fsanitize=undefined,address", "--coverage",
         "-fprofile-instr-generate", "-finstrument-functions", "app.cpp"});
   const std::string ir = read("app-sycl.ll");

@@ -117,6 +117,7 @@ std::optional<builtin> builtin_of(const Function& function) {
       .Case("group_scratch", builtin::group_scratch)
       .Case("group_barrier", builtin::group_barrier)
       .Case("sub_group_barrier", builtin::sub_group_barrier)
+      .Case("group_sum", builtin::group_sum)
       .Case("shuffle", builtin::shuffle)
       .Case("ballot", builtin::ballot)
       .Case("fence", builtin::fence)

@@ -65,6 +65,7 @@ enum class builtin {
   group_scratch,
   group_barrier,
   sub_group_barrier,
+  group_sum,
   shuffle,
   ballot,
   fence,

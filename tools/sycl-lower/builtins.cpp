@@ -67,6 +67,14 @@ Value* builtin_lowering::lower(builtin kind, CallInst& call) {
     case builtin::group_scratch: return builder.CreateAddrSpaceCast(group_memory(kind), call.getType());
     case builtin::group_barrier: barrier(memory_scope::work_group); return nullptr;
     case builtin::sub_group_barrier: barrier(memory_scope::sub_group); return nullptr;
+    case builtin::group_sum: {
+      const unsigned bits = 8 * cast<ConstantInt>(call.getArgOperand(1))->getZExtValue();
+      const bool is_real = cast<ConstantInt>(call.getArgOperand(2))->isOne();
+      Type* type = !is_real ? builder.getIntNTy(bits) : bits == 32 ? builder.getFloatTy() : builder.getDoubleTy();
+      Value* sum = group_sum(builder.CreateLoad(type, call.getArgOperand(0)));
+      if (sum) builder.CreateStore(sum, call.getArgOperand(0));
+      return builder.getInt1(sum != nullptr);
+    }
     case builtin::shuffle: {
       Value *value = call.getArgOperand(0), *lane = call.getArgOperand(1);
       if (value->getType()->isIntegerTy(32) || shuffles_64_bits()) return shuffle(value, lane);
@@ -165,6 +173,9 @@ SyncScope::ID builtin_lowering::scope_id(memory_scope scope) const {
 }
 
 void specialize(Module& module, processor kind) {
+  if (kind != processor::any)
+    for (CallInst* call : calls_of(module.getFunction("__sickle_group_sum")))
+      replace_and_erase(*call, ConstantInt::getFalse(module.getContext()));
   fold_pointer_tests(module, kind != processor::gpu);
   if (kind != processor::any) derive_sub_group_shape(module, kind == processor::cpu);
   if (kind != processor::cpu) {

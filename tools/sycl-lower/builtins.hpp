@@ -28,6 +28,8 @@ class builtin_lowering {
   virtual llvm::Value* sub_group_lane();
   /// sub_group_size or sub_group_count. specialize() leaves them only for processor::any.
   virtual llvm::Value* sub_group_shape(builtin /*kind*/) { return nullptr; }
+  /// Over the work-group. Null where the library's own shuffles and barriers serve as well.
+  virtual llvm::Value* group_sum(llvm::Value* /*value*/) { return nullptr; }
   /// The space is not global. specialize() leaves such tests only for processor::gpu.
   virtual llvm::Value* points_to(llvm::Value* /*pointer*/, memory_space /*space*/) { return nullptr; }
   /// local_memory or group_scratch, in any address space.

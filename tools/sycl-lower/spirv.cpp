@@ -86,6 +86,11 @@ class opencl_kernel final : public builtin_lowering {
                       {value, lane});
   }
 
+  /// Intel's drivers are several times faster at this than at the shuffles and barriers that it stands for.
+  Value* group_sum(Value* value) override {
+    return device_.has_intel_sub_groups ? collective("work_group_reduce_add", value->getType(), value) : nullptr;
+  }
+
   /// Not every driver has a ballot, and every one can add.
   Value* ballot(Value* predicate) override {
     Type* type = builder.getInt64Ty();

@@ -121,6 +121,10 @@ inline void* __sickle_group_scratch() { return current_work_item->group->group_s
 inline void __sickle_group_barrier() { suspend_work_item(&sickle_host_group::group_barrier); }
 inline void __sickle_sub_group_barrier() { suspend_work_item(&sickle_host_group::sub_group_barrier); }
 
+/// The whole work-group calls this together. A target that has a sum of its own replaces each number of 4 or 8 bytes
+/// with the group's total; the others answer false.
+inline bool __sickle_group_sum(void* /*number*/, int /*size*/, bool /*is_floating*/) { return false; }
+
 /// The whole sub-group calls these together. A source lane that does not exist gives an unspecified value.
 inline uint32_t __sickle_shuffle_u32(uint32_t value, uint32_t source_lane) {
   return uint32_t(suspend_work_item(&sickle_host_group::shuffle, uint64_t{value}, source_lane));
