@@ -29,6 +29,7 @@ const std::string everything = triad + R"(
       sycl::atomic_ref<float, sycl::memory_order::acq_rel, sycl::memory_scope::system>(a[0]).fetch_add(sum);
       assert(sum > 0 && sycl::detail::__sickle_may_point_to(((float**)p)[id], 1));
       p[id] = names[id % 2][1] + sycl::any_of_group(item.get_sub_group(), sum > a[id]);
+      b[id] = sycl::reduce_over_group(item.get_group(), c[id], sycl::maximum<>());
       std::printf("%zu\n", size_t(id));
     });
   });)";
@@ -226,7 +227,8 @@ TEST_F(lowering, amd_code_objects_are_complete_and_take_the_closure_by_value) {
 TEST_F(lowering, spirv_is_valid_and_asks_only_for_what_the_device_has) {
   compile(everything);
   EXPECT_THAT(spirv("sub-groups=intel,sub-group-size=16,float-atomics"),
-              AllOf(HasSubstr("SubgroupSize 16"), HasSubstr("OpSubgroupShuffleINTEL"), HasSubstr("OpAtomicFAddEXT")));
+              AllOf(HasSubstr("SubgroupSize 16"), HasSubstr("OpSubgroupShuffleINTEL"), HasSubstr("OpAtomicFAddEXT"),
+                    HasSubstr("OpGroupFAdd")));
   EXPECT_THAT(
       spirv("version=1.4,sub-groups=khr"),
       AllOf(HasSubstr("OpGroupNonUniformShuffle"), Not(HasSubstr("OpExtension \"SPV_E")), Not(HasSubstr("INTEL"))));
