@@ -279,8 +279,7 @@ class kernel_writer {
                         "m->out64[{o}] += w;",
                         "{ const u32* p = m->in32 + ({i}) % most_items * 2; {v} += p[0] * 3 + p[1]; }",
                         "{ const auto* p = m->in16 + 3 * int(x + 1); {v} += p[0] * 3 + (p[2] ^ p[1]); }",
-                        "{ auto& p = m->quads[u8(id + argument) + (id & ~size_t{255})]; p = sycl::uint4{p[3], p[2], "
-                        "p[1], p[0]} + sycl::uint4{a, b, c, d}; }",
+                        "stir(m->quads[u8(id + argument) + (id & ~size_t{255})], {a, b, c, d});",
                         "atomic(m->counter[0]) += {e};",
                         "atomic(m->counter[1]).fetch_max({e});",
                         "atomic(m->counter[8 + {e} % 8]) ^= {v};",
@@ -324,8 +323,7 @@ class kernel_writer {
          "{v} += sycl::group_broadcast(sg, {e}, {s} % lanes);", "{v} ^= sycl::shift_group_right(sg, {e}, 3);",
          "{ const u32 got = sycl::permute_group_by_xor(sg, {e}, 5); if ((lane ^ 5) < lanes) {v} += got; }",
          "{v} += sycl::inclusive_scan_over_group(sg, {e}, sycl::plus<u32>{});",
-         "shared[own] = {e}; sycl::group_barrier(sg); {v} += shared[own - lane + {e} % lanes]; "
-         "sycl::group_barrier(sg);"}));
+         "shared[own] = {e}; group_barrier(sg); {v} += shared[own - lane + {e} % lanes]; group_barrier(sg);"}));
   }
 
   text statement(agreement together) {

@@ -40,6 +40,10 @@ struct record {
 
 inline u32 mix(u64 seen, u64 value) { return u32((seen * 0x9e3779b97f4a7c15 + value) * 0xff51afd7ed558ccd >> 32); }
 
+inline void stir(sycl::uint4& quad, sycl::uint4 added) {
+  quad = sycl::uint4{quad[3], quad[2], quad[1], quad[0]} + added;
+}
+
 template <typename T>
 auto atomic(T& value) {
   return sycl::atomic_ref<T, sycl::memory_order::relaxed, sycl::memory_scope::device>(value);

@@ -98,11 +98,7 @@ Value* builtin_lowering::on_axis(builtin kind, Value* axis, Type* type) {
   const auto along = [&](unsigned known) {
     return builder.CreateZExtOrTrunc(kind == builtin::local_size ? local_size(known) : geometry(kind, known), type);
   };
-  if (const auto* constant = dyn_cast<ConstantInt>(axis)) return along(constant->getLimitedValue(2));
-  Value* result = along(2);
-  for (const unsigned known : {1, 0})
-    result = builder.CreateSelect(builder.CreateICmpEQ(axis, builder.getInt32(known)), along(known), result);
-  return result;
+  return pick_axis(builder, axis, along);
 }
 
 Value* builtin_lowering::lower_atomic(builtin kind, CallInst& call) {

@@ -38,6 +38,14 @@ CallInst* ask(IRBuilderBase& builder, StringRef name, ArrayRef<Value*> arguments
   return call;
 }
 
+Value* pick_axis(IRBuilderBase& builder, Value* axis, function_ref<Value*(unsigned)> along) {
+  if (const auto* constant = dyn_cast<ConstantInt>(axis)) return along(constant->getLimitedValue(2));
+  Value* result = along(2);
+  for (const unsigned known : {1, 0})
+    result = builder.CreateSelect(builder.CreateICmpEQ(axis, builder.getInt32(known)), along(known), result);
+  return result;
+}
+
 void derive_sub_group_shape(Module& module, bool tests_rows) {
   for (CallInst* call : calls_of(module.getFunction("__sickle_sub_group_count"))) {
     IRBuilder<> builder(call);

@@ -9,6 +9,10 @@ namespace sickle {
 llvm::CallInst* ask(llvm::IRBuilderBase& builder, llvm::StringRef name, llvm::ArrayRef<llvm::Value*> arguments = {},
                     llvm::Type* result = nullptr);
 
+/// What `along` gives for an axis that may be known only at run time.
+llvm::Value* pick_axis(llvm::IRBuilderBase& builder, llvm::Value* axis,
+                       llvm::function_ref<llvm::Value*(unsigned)> along);
+
 /// For a target whose sub-groups are runs of linear ids, all full but the last. `tests_rows` is for one that comes to
 /// know whether a row is a whole number of sub-groups, and then gets a constant size.
 void derive_sub_group_shape(llvm::Module& module, bool tests_rows = false);

@@ -42,10 +42,12 @@ std::optional<shape> shape_among_lanes(const Value& value, const shapes& known) 
 class linearizer {
  public:
   linearizer(const schedule& turns, const shapes& known, widener& code)
-      : turns_(turns), shapes_(known), code_(code), builder_(code.builder), all_lanes_(code.mask) {
-    for (const BasicBlock* block : turns.order()) declare(*block);
-    builder_.CreateBr(places_[turns.order().front()].body);
-    for (BasicBlock* block : turns.order()) emit(*block);
+      : turns_(turns), shapes_(known), code_(code), builder_(code.builder), all_lanes_(code.mask) {}
+
+  void run() {
+    for (const BasicBlock* block : turns_.order()) declare(*block);
+    builder_.CreateBr(places_[turns_.order().front()].body);
+    for (BasicBlock* block : turns_.order()) emit(*block);
   }
 
  private:
@@ -223,11 +225,12 @@ vectorizer::vectorizer(Function& scalar, unsigned lanes, const target& machine)
   }
   prepare_for_lanes(scalar, lanes, machine);
   machine.passes.run(scalar, schedule::canonical_passes);
-  if (!turns_.emplace(scalar).exists()) {
+  turns_ = std::make_unique<schedule>(scalar);
+  if (!turns_->exists()) {
     obstacle_ = "a loop has more than one way in";
     return;
   }
-  shapes_.emplace(scalar, *turns_, lanes, shape_among_lanes);
+  shapes_ = std::make_unique<shapes>(scalar, *turns_, lanes, shape_among_lanes);
   obstacle_ = find_obstacle();
 }
 
@@ -331,7 +334,7 @@ Function& vectorizer::emit(std::optional<unsigned> count) const {
   strip.setAttributes(scalar_.getAttributes());
   widener code(scalar_, strip, *shapes_, lanes_, machine_);
   if (count) code.keep_lanes_below(strip.getArg(*count));
-  linearizer(*turns_, *shapes_, code);
+  linearizer(*turns_, *shapes_, code).run();
   if (verifyFunction(strip, &errs())) reportFatalInternalError("the vector code of a kernel is malformed");
   machine_.passes.run(strip, "mem2reg,instsimplify,adce,simplifycfg");
   return strip;

@@ -36,8 +36,8 @@ class vectorizer {
   llvm::Function& scalar_;
   unsigned lanes_;
   const target& machine_;
-  std::optional<schedule> turns_;
-  std::optional<shapes> shapes_;
+  std::unique_ptr<schedule> turns_;
+  std::unique_ptr<shapes> shapes_;
   llvm::StringRef obstacle_;
 };
 

@@ -48,15 +48,6 @@ void replace_builtins(Function& function, function_ref<Value*(builtin, CallInst&
   }
 }
 
-Value* on_axis(IRBuilderBase& builder, const CallInst& call, function_ref<Value*(unsigned)> along) {
-  Value* axis = call.getArgOperand(0);
-  if (const auto* known = dyn_cast<ConstantInt>(axis)) return along(known->getLimitedValue(2));
-  Value* result = along(2);
-  for (const unsigned known : {1, 0})
-    result = builder.CreateSelect(builder.CreateICmpEQ(axis, builder.getInt32(known)), along(known), result);
-  return result;
-}
-
 class group_compiler {
  public:
   group_compiler(Function& kernel, const target& machine)
@@ -144,9 +135,10 @@ class group_compiler {
       case builtin::local_memory: return item_->getArg(parameter::local_memory);
       case builtin::group_scratch: return item_->getArg(parameter::group_scratch);
       case builtin::sub_group_max_size: return builder.getInt32(properties_.sub_group_size);
-      case builtin::local_size: return on_axis(builder, call, [&](unsigned axis) { return local_size(builder, axis); });
+      case builtin::local_size:
+        return pick_axis(builder, call.getArgOperand(0), [&](unsigned axis) { return local_size(builder, axis); });
       case builtin::local_id:
-        return on_axis(builder, call, [&](unsigned axis) -> Value* {
+        return pick_axis(builder, call.getArgOperand(0), [&](unsigned axis) -> Value* {
           if (properties_.local_size[axis] == 1) return builder.getInt32(0);
           CallInst* id = ask(builder, "local_id", builder.getInt32(axis));
           const unsigned size = properties_.local_size[axis];
@@ -202,7 +194,8 @@ class group_compiler {
       builder.SetInsertPoint(call);
       if (kind == builtin::local_id || kind == builtin::local_size) {
         const auto& values = kind == builtin::local_id ? ids : sizes;
-        replace_and_erase(*call, on_axis(builder, *call, [&](unsigned axis) { return values[axis]; }));
+        replace_and_erase(*call,
+                          pick_axis(builder, call->getArgOperand(0), [&](unsigned axis) { return values[axis]; }));
       } else if (kind == builtin::sub_group_id || kind == builtin::sub_group_lane) {
         replace_and_erase(*call, kind == builtin::sub_group_id ? sub_group : lane);
       }
