@@ -113,8 +113,12 @@ void plan_strides(std::uint64_t count, const launch_limits& limits, launch_geome
   geometry.local_size[0] =
       std::bit_floor(std::min(group_size_for(count, limits, preferred_group_size), limits.max_local_size[0]));
   std::uint64_t enough = limits.compute_units * groups_per_compute_unit;
-  // An odd count keeps a work-item's ids out of each other's cache sets.
-  if (limits.is_cpu) enough = std::max(enough, count / (geometry.local_size[0] * ids_per_cpu_work_item) | 1);
+  if (limits.is_cpu) {
+    // A stride that is an odd multiple of 16 keeps a work-item's ids out of each other's cache sets. It also turns
+    // off walk_strides' interleaved batches, whose loads a CPU driver compiles as gathers.
+    if (geometry.local_size[0] >= 64) geometry.local_size[0] -= 16;
+    enough = std::max(enough, count / (geometry.local_size[0] * ids_per_cpu_work_item)) | 1;
+  }
   enough = std::min(enough, limits.max_group_count[0]);
   geometry.group_count[0] = std::min(divide_up(count, geometry.local_size[0]), enough);
 }
