@@ -8,7 +8,7 @@
 // Linters read this file without sycl++, and so without its attributes.
 #ifndef __SYCL_SINGLE_SOURCE__
 #pragma clang diagnostic ignored "-Wunknown-attributes"
-#pragma clang diagnostic ignored "-Wunused-variable"
+#pragma clang diagnostic ignored "-Wunused"
 #endif
 
 namespace {

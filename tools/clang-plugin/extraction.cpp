@@ -225,13 +225,13 @@ class extractor final : ValueMaterializer {
     if (is_foreign && math_function_of(function)) return mark_pure(function);
     if (function.getName() == "printf" || function.getName() == "__assert_fail") return function.setNotConvergent();
 
+    // The standard library has `...` only to rank overloads, and never reads it.
+    if (function.isVarArg() && !is_standard) return;
+
     if (is_standard && program_.never_returns(*original)) {
       IRBuilder<> builder(BasicBlock::Create(function.getContext(), "", &function));
       builder.CreateIntrinsic(Intrinsic::trap, {});
       builder.CreateUnreachable();
-    } else if (function.isVarArg() && !is_standard) {
-      // The standard library has `...` only to rank overloads, and never reads it.
-      return;
     } else if (const Function* body = original && !original->isDeclaration() ? original : support_function(function)) {
       cantFail(const_cast<Function*>(body)->materialize());
       copy_body(*body, function);
