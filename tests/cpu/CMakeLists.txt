@@ -19,7 +19,8 @@ string(JOIN "[^:]*" report
   "array_too_large_for_strip" ": loops, as its private memory is too large"
   "inactive_lanes" ": vectors"
   "reduction_with_loop" ": vectors"
-  "shared_variables" ": vectors")
+  "shared_variables" ": vectors"
+  "many_scatters" ": loops, as vectors would be slower")
 set_tests_properties(each_kernel_gets_the_best_technique_that_is_safe PROPERTIES PASS_REGULAR_EXPRESSION "${report}")
 
 add_test(NAME an_unknown_host_architecture_is_refused COMMAND sycl-ls --verbose)

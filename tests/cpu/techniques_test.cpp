@@ -107,6 +107,18 @@ TEST_F(work_group_compiler, hierarchical_work_items_share_the_variables_of_their
   for (int id = 0; id < 60; ++id) ASSERT_EQ(results[id], 59 - id);
 }
 
+TEST_F(work_group_compiler, a_kernel_full_of_scatters_is_not_worth_compiling_to_vectors) {
+  constexpr int length = 64;
+  auto rows = zeros<sycl::marray<short, length>>(32);
+  const auto kernel = [rows = rows.data()](sycl::nd_item<1> item) {
+    const int id = int(item.get_global_id(0));
+#pragma unroll
+    for (int i = 0; i < length; ++i) rows[id][i] = short(((id * i) ^ (id >> (i % 3))) * (id + i) / 7 % 1000);
+  };
+  queue.parallel_for<class many_scatters>(sycl::nd_range<1>{32, 32}, kernel).wait();
+  EXPECT_EQ(rows[31][63], ((31 * 63) ^ 31) * 94 / 7 % 1000);
+}
+
 TEST_F(work_group_compiler, exponentials_are_within_two_ulps_all_over_the_range_of_float) {
   constexpr std::uint32_t step = 4099;
   auto results = zeros<sycl::float2>(UINT32_MAX / step);

@@ -290,6 +290,10 @@ bool vectorizer::may_spin(const Loop& loop) const {
 
 bool vectorizer::is_wasteful() const {
   if (machine_.wanted == technique::vectors) return false;
+  const auto is_scattered = [&](const Instruction& access) {
+    return isa<LoadInst, StoreInst>(access) && !widener::is_dense(access, *shapes_);
+  };
+  if (count_if(instructions(scalar_), is_scattered) > widener::most_scattered) return true;
   constexpr double rounds_of_a_loop = 8, wait_for_last_round = 6, idle_lanes = 1.5;
   double one_by_one = 0, together = 0;
   for (const BasicBlock* block : turns_->order()) {

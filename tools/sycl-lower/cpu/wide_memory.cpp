@@ -45,7 +45,8 @@ Value* widener::access(Instruction& access) {
     return lane_by_lane(access);
 
   Value* address = getLoadStorePointerOperand(&access);
-  if (!is_dense(access, shapes_)) return scattered_access(access);
+  if (!is_dense(access, shapes_))
+    return ++scattered_ > most_scattered ? lane_by_lane(access) : scattered_access(access);
   if (records_.contains(&access) || find_record(access)) return record_access(access);
   return either(holds(address), [&] { return dense_access(access); }, [&] { return after_wrong_guess(access); });
 }

@@ -15,6 +15,9 @@ class widener {
     llvm::Value* holds = nullptr;
   };
 
+  /// Gathers and scatters. The time that LLVM takes to schedule them grows with the square of their number.
+  static constexpr int most_scattered = 48;
+
   /// Starts the body of `strip`.
   widener(llvm::Function& scalar, llvm::Function& strip, const shapes& known, unsigned lanes, const target& machine);
 
@@ -81,6 +84,7 @@ class widener {
     llvm::Value* loaded = nullptr;
   };
   llvm::DenseMap<const llvm::Instruction*, record> records_;
+  int scattered_ = 0;
   llvm::Value* spare_word_ = nullptr;
 };
 
