@@ -42,6 +42,13 @@ struct reduction_variables {
     }
   }
 
+  /// Shared memory that the host read last must migrate. Asked for at the start, it does so while the kernel works.
+  void summon() const {
+    if constexpr (count != 0) {
+      [[maybe_unused]] const char first = *reinterpret_cast<const volatile char*>(variables);
+    }
+  }
+
   T* variables;
   reduction_rule<T, Operation, HasIdentity> rule;
 };

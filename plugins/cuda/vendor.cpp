@@ -85,7 +85,7 @@ device_description describe(int ordinal) {
   }
   info.concurrent_lanes = concurrent_streams;
   // A hardware queue blocks at about 1,020 commands, or 4 MiB of pageable uploads, and all streams share eight.
-  info.lane_depth = 128;
+  info.lane_depth = 256;
   info.pageable_upload_limit = 4096;
   return found;
 }
@@ -100,7 +100,7 @@ bool enter(context wanted, context& previous) {
   check(api().cuCtxGetCurrent(&previous), "reach the GPU");
   if (previous == wanted) return false;
   check(api().cuCtxPushCurrent(wanted), "reach the GPU");
-  return true;
+  return previous != nullptr;  // A thread with no context keeps this one, as under the CUDA runtime.
 }
 
 void leave(context previous) { api().cuCtxPopCurrent(&previous); }

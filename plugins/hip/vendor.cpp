@@ -57,7 +57,7 @@ device_description describe(int ordinal) {
   }
   info.max_global_size = UINT32_MAX;
   info.concurrent_lanes = 4;  // The runtime spreads streams over this many hardware queues.
-  info.lane_depth = 128;
+  info.lane_depth = 256;
   info.pageable_upload_limit = 0;
   return found;
 }

@@ -11,7 +11,7 @@ namespace sycl::detail {
 namespace {
 
 /// A lane that nobody waits for still marks and checks its progress this often, so that what it keeps stays bounded.
-constexpr sequence poll_interval = 32;
+constexpr sequence poll_interval = 64;
 constexpr std::size_t spare_mark_limit = 1024;
 
 }  // namespace

@@ -147,6 +147,7 @@ struct reduction_body<Space, Kernel, std::index_sequence<Index...>, Reductions..
       walk_chunk<(Reductions::fits_register && ...)>(plan, extent, visit);
       finish_reductions<lone_work_item>(plan.scratch, states...);
     } else {
+      if (__sickle_group_id(0) == 0 && __sickle_local_id(0) == 0) (slot_value<Index>(reductions).summon(), ...);
       walk_strides(extent, visit);
       finish_reductions<work_group_collectives>(plan.scratch, states...);
     }
