@@ -14,7 +14,7 @@ target_compile_definitions(sickle_runtime PRIVATE SICKLE_VERSION="${PROJECT_VERS
 target_link_libraries(sickle_runtime PUBLIC sickle_headers Boost::headers Threads::Threads ${CMAKE_DL_LIBS})
 
 # A submit crosses a dozen files, and its cost is a headline. The thread-local variables are few enough for dlopen.
-target_compile_options(sickle_runtime PRIVATE -flto=thin -ftls-model=initial-exec -fno-plt)
+target_compile_options(sickle_runtime PRIVATE -flto=thin -ftls-model=initial-exec -fno-plt -fno-unroll-loops)
 target_link_options(sickle_runtime INTERFACE -flto=thin -fuse-ld=lld "LINKER:--thinlto-cache-dir=${CMAKE_CURRENT_BINARY_DIR}/lto")
 
 add_library(sycl SHARED)

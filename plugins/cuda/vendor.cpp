@@ -145,10 +145,11 @@ result allow_local_memory(function kernel, int size) {
 
 result launch(function kernel, const sickle_launch& launch, stream on) {
   void* parameters[] = {const_cast<void*>(launch.closure)};
-  const auto& groups = launch.group_count;
-  const auto& items = launch.local_size;
-  return api().cuLaunchKernel(kernel, groups[0], groups[1], groups[2], items[0], items[1], items[2],
-                              launch.local_memory_size, on, parameters, nullptr);
+  const auto [x, y, z] = launch.group_count;
+  const auto [width, height, depth] = launch.local_size;
+  const CUlaunchConfig config{
+      unsigned(x), unsigned(y), unsigned(z), width, height, depth, unsigned(launch.local_memory_size), on, nullptr, 0};
+  return api().cuLaunchKernelEx(&config, kernel, parameters, nullptr);
 }
 
 result copy_row(void* destination, const void* source, uint64_t size, stream on) {

@@ -73,7 +73,7 @@ struct symbols {
   SICKLE_VENDOR_FUNCTION(cuLinkComplete)
   SICKLE_VENDOR_FUNCTION(cuLinkDestroy)
   SICKLE_VENDOR_FUNCTION(cuFuncSetAttribute)
-  SICKLE_VENDOR_FUNCTION(cuLaunchKernel)
+  SICKLE_VENDOR_FUNCTION(cuLaunchKernelEx)
   SICKLE_VENDOR_FUNCTION(cuLaunchHostFunc)
   SICKLE_VENDOR_FUNCTION(cuMemcpyAsync)
   SICKLE_VENDOR_FUNCTION(cuMemcpy3DAsync)

@@ -3,7 +3,7 @@
 
 #include "runtime/api/unique_number.hpp"
 #include "runtime/diagnostics/error.hpp"
-#include "runtime/memory/buffer_state.hpp"
+#include "runtime/scheduler/command_group.hpp"
 
 namespace sycl::detail {
 namespace {
@@ -34,9 +34,15 @@ buffer_base::buffer_base(const buffer_base& parent, const buffer_shape& whole, c
 
 buffer_base::buffer_base(const buffer_base&) noexcept = default;
 buffer_base::buffer_base(buffer_base&&) noexcept = default;
-buffer_base& buffer_base::operator=(const buffer_base&) noexcept = default;
-buffer_base& buffer_base::operator=(buffer_base&&) noexcept = default;
-buffer_base::~buffer_base() = default;
+buffer_base::~buffer_base() { command_group::keep_if_required(state_); }
+
+buffer_base& buffer_base::operator=(const buffer_base& other) noexcept { return *this = buffer_base{other}; }
+
+buffer_base& buffer_base::operator=(buffer_base&& other) noexcept {
+  command_group::keep_if_required(state_);
+  state_ = std::move(other.state_);
+  return *this;
+}
 
 void buffer_base::set_write_back(bool enabled) { state_->set_write_back(enabled); }
 bool buffer_base::is_sub_buffer() const { return &state_->root() != state_.get(); }

@@ -25,6 +25,7 @@ class buffer_storage {
   void set_owed(bool owed) { is_owed_ = owed; }
 
   void lock() { mutex_.lock(); }
+  bool try_lock() { return mutex_.try_lock(); }
   void unlock() { mutex_.unlock(); }
   /// These two are access_tracker's, and need the lock. The caller schedules or runs `transfers`, in order.
   void prepare(const buffer_access& access, const queue_ref& queue, command_list<command_ref>& predecessors,

@@ -138,7 +138,8 @@ class access_tracker {
   }
 
   template <typename Transfer>
-  static void refresh(access_front& front, std::size_t begin, std::size_t end, memory_id stale, Transfer& transfer) {
+  [[gnu::noinline]] static void refresh(access_front& front, std::size_t begin, std::size_t end, memory_id stale,
+                                        Transfer& transfer) {
     const auto copy_to = [&](memory_id target, const valid_copy& source) {
       Command copied = transfer(begin, end, source.memory, target, source.producer);
       front.copies.push_back({target, std::move(copied)});

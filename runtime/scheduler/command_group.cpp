@@ -13,35 +13,58 @@ __thread const host_work_item* current_work_item = nullptr;
 
 namespace {
 
+thread_local command_group* open_group = nullptr;
+
 constexpr std::size_t local_memory_alignment = 128;
 
-/// Locks buffers in the order of their addresses, so that no two groups wait for each other.
+/// Takes the locks as they come. If one is taken it lets go of all, waits for that one and starts again, so no two
+/// groups wait for each other.
+template <typename Requirements>
 class buffer_locks {
  public:
-  template <typename Requirements>
-  explicit buffer_locks(const Requirements& requirements) {
-    for (const auto& needed : requirements) {
-      buffer_storage* const buffer = &needed.root->storage();
-      if (std::ranges::find(buffers_, buffer) != buffers_.end()) continue;
-      buffers_.push_back(buffer);
-      for (std::size_t at = buffers_.size() - 1; at > 0 && buffers_[at - 1] > buffer; --at)
-        std::swap(buffers_[at - 1], buffers_[at]);
+  explicit buffer_locks(Requirements& requirements) : requirements_(requirements) {
+    while (buffer_storage* const busy = try_lock_all()) [[unlikely]] {
+      unlock_all();
+      const std::scoped_lock wait_for_it{*busy};
     }
-    for (buffer_storage* buffer : buffers_) buffer->lock();
   }
   buffer_locks(const buffer_locks&) = delete;
   buffer_locks& operator=(const buffer_locks&) = delete;
-  ~buffer_locks() {
-    for (buffer_storage* buffer : buffers_) buffer->unlock();
-  }
+  ~buffer_locks() { unlock_all(); }
 
  private:
-  boost::container::small_vector<buffer_storage*, 6> buffers_;
+  buffer_storage* try_lock_all() {
+    for (auto& needed : requirements_) {
+      needed.holds_lock = needed.storage->try_lock();
+      if (needed.holds_lock) [[likely]]
+        continue;
+      const auto holds_same = [&](const auto& other) { return other.holds_lock && other.storage == needed.storage; };
+      if (std::ranges::none_of(requirements_, holds_same)) return needed.storage;
+    }
+    return nullptr;
+  }
+  void unlock_all() {
+    for (auto& needed : requirements_)
+      if (std::exchange(needed.holds_lock, false)) needed.storage->unlock();
+  }
+
+  Requirements& requirements_;
 };
 
 }  // namespace
 
-command_group::command_group(const queue_ref& queue) : command_(command::make(&queue->device, queue)) {}
+command_group::command_group(const queue_ref& queue)
+    : outer_(open_group), command_(command::make(&queue->device, queue)) {
+  open_group = this;
+}
+
+command_group::~command_group() { open_group = outer_; }
+
+void command_group::keep_if_required(const std::shared_ptr<buffer_state>& buffer) {
+  for (command_group* group = open_group; group != nullptr && buffer; group = group->outer_)
+    if (std::ranges::find(group->requirements_, &buffer->root(), &requirement::root) != group->requirements_.end())
+      group->kept_buffers_.push_back(buffer);
+}
 
 void command_group::depend_on(command* predecessor) {
   if (predecessor != nullptr && predecessor->current_phase() != command::phase::held)
@@ -54,15 +77,17 @@ void* command_group::require(const access_request& request, std::size_t bytes) {
   for (const requirement& known : requirements_)
     if (known.identity == request.identity) return known.address;
 
-  requirement needed{request.root->shared_from_this(), request.identity, access_of(request, bytes), nullptr};
-  place(needed, (request.identity & access_on_host) != 0 ? nullptr : &device());
-  if ((request.identity & access_placeholder) != 0) rebinds_ = true;
-  return requirements_.emplace_back(std::move(needed)).address;
-}
-
-void command_group::place(requirement& needed, executor* where) {
-  needed.access.memory = where == nullptr ? memory_id::host : where->buffer_memory();
-  needed.address = needed.root->storage().address_in(where) + needed.access.begin;
+  buffer_storage& storage = request.root->storage();
+  executor* const where = (request.identity & access_on_host) != 0 ? nullptr : &device();
+  char* const start = storage.address_in(where);  // It may throw, so it comes before the requirement is kept.
+  requirement& needed = requirements_.emplace_back(request.root, &storage, request.identity, access_of(request, bytes),
+                                                   start + request.byte_offset, false);
+  if (where != nullptr) needed.access.memory = where->buffer_memory();
+  if ((request.identity & access_placeholder) != 0) {
+    rebinds_ = true;
+    kept_buffers_.push_back(request.root->shared_from_this());  // This thread may have no handle to it.
+  }
+  return needed.address;
 }
 
 void* command_group::captured_address(const access_request& request) const {
@@ -71,7 +96,7 @@ void* command_group::captured_address(const access_request& request) const {
     if (known.identity == request.identity) return known.address;
   // An accessor from another group, or one that a wrapper remade, is as good as the one that was required.
   for (const requirement& known : requirements_)
-    if (known.root.get() == request.root && known.access.begin == request.byte_offset &&
+    if (known.root == request.root && known.access.begin == request.byte_offset &&
         (known.access.writes || (request.identity & access_writes) == 0) &&
         (request.identity & access_placeholder) == 0)
       return known.address;
@@ -81,8 +106,9 @@ void* command_group::captured_address(const access_request& request) const {
 
 void command_group::move_to_host(const buffer_state* root) {
   for (requirement& needed : requirements_) {
-    if (needed.access.memory == memory_id::host || (root != nullptr && needed.root.get() != root)) continue;
-    place(needed, nullptr);
+    if (needed.access.memory == memory_id::host || (root != nullptr && needed.root != root)) continue;
+    needed.address = needed.storage->address_in(nullptr) + needed.access.begin;
+    needed.access.memory = memory_id::host;
     rebinds_ = true;
   }
 }
@@ -193,13 +219,13 @@ void command_group::link_buffers() {
   const buffer_locks locks{requirements_};
   std::vector<buffer_state*> guarded;
   const auto prepare = [&](const requirement& needed) {
-    needed.root->storage().prepare(needed.access, command_->queue, command_->predecessors, transfers.commands);
+    needed.storage->prepare(needed.access, command_->queue, command_->predecessors, transfers.commands);
   };
   for (const requirement& needed : requirements_) {
     if (needed.root->mutex() == nullptr) {
       prepare(needed);
     } else {
-      guarded.push_back(needed.root.get());
+      guarded.push_back(needed.root);
     }
   }
   // Under the buffers' locks, so that the queue and the buffers agree on the order of racing submissions.
@@ -211,7 +237,7 @@ void command_group::link_buffers() {
     for (const requirement& needed : requirements_)
       if (needed.root->mutex() != nullptr) prepare(needed);
   }
-  for (const requirement& needed : requirements_) needed.root->storage().commit(needed.access, last());
+  for (const requirement& needed : requirements_) needed.storage->commit(needed.access, last());
   if (guard) guard->close(command_->queue, transfers.commands);
 }
 

@@ -15,6 +15,13 @@ namespace sycl::detail {
 class command_group {
  public:
   explicit command_group(const queue_ref& queue);
+  command_group(const command_group&) = delete;
+  command_group& operator=(const command_group&) = delete;
+  ~command_group();
+
+  /// A group borrows its buffers from the program's handles, which spares two atomic operations for each accessor.
+  /// So a handle calls this before it lets go, and any group of this thread that needs the buffer then keeps it.
+  static void keep_if_required(const std::shared_ptr<buffer_state>& buffer);
 
   executor& device() const { return *command_->device; }
   const context_state& context() const { return *command_->queue->context; }
@@ -49,13 +56,14 @@ class command_group {
 
  private:
   struct requirement {
-    std::shared_ptr<buffer_state> root;
+    buffer_state* root;
+    buffer_storage* storage;
     std::uint64_t identity;
     buffer_access access;
     void* address;
+    bool holds_lock;
   };
 
-  void place(requirement& needed, executor* where);
   void capture(const closure_type& type, void* maker);
   void append_to_queue();
   void check_bundle(const kernel_record& record) const;
@@ -63,6 +71,8 @@ class command_group {
   /// What the event and the buffers wait for.
   command_ref& last() { return printer_ ? printer_ : command_; }
 
+  command_group* const outer_;  ///< The group whose function submitted this one, if any.
+  std::vector<std::shared_ptr<buffer_state>> kept_buffers_;
   command_ref command_;
   boost::container::small_vector<requirement, 6> requirements_;
   std::vector<stream_buffer> streams_;

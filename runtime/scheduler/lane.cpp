@@ -34,7 +34,7 @@ class lane::section {
   command_list<command_ref> retired;
 
  private:
-  std::unique_lock<std::mutex> lock_;
+  std::unique_lock<spin_lock> lock_;
 };
 
 lane::lane(executor& device, std::size_t shared_index, sickle_lane native)

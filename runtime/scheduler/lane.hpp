@@ -93,7 +93,7 @@ class lane {
   std::atomic<sequence> issued_{0};
   std::atomic<sequence> completed_{0};
 
-  std::mutex mutex_;  ///< Guards all below, and makes the plugin's queueing calls one at a time.
+  spin_lock mutex_;  ///< Guards all below, and makes the plugin's queueing calls one at a time.
   command_ref tail_;
   std::deque<mark*> marks_;  ///< Recorded and not known to be done, oldest first.
   std::vector<mark*> spare_marks_;

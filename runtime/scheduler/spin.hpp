@@ -24,13 +24,14 @@ bool spin_until(Condition&& condition) {
   return false;
 }
 
-/// For sections of a few instructions that never block.
+/// For short sections: half the atomic operations of a mutex. A waiter that has spun for long sleeps between tries.
 class spin_lock {
  public:
   void lock() {
-    while (locked_.exchange(true, std::memory_order_acquire)) [[unlikely]]
+    while (!try_lock()) [[unlikely]]
       await_release();
   }
+  bool try_lock() { return !locked_.exchange(true, std::memory_order_acquire); }
   void unlock() { locked_.store(false, std::memory_order_release); }
 
  private:

@@ -101,6 +101,19 @@ TEST(buffer, one_without_host_data_is_destroyed_without_waiting) {
   EXPECT_EQ(seen, 4);
 }
 
+TEST(buffer, one_made_inside_a_command_group_lasts_for_its_command) {
+  sycl::queue queue;
+  int destroyed = 1, reassigned = 2;
+  queue.submit([&](sycl::handler& group) {
+    sycl::buffer<int> first{&destroyed, 1}, second{&reassigned, 1};
+    const sycl::accessor a{first, group}, b{second, group};
+    second = sycl::buffer<int>{1};
+    group.single_task([=] { a[0] += 10, b[0] += 20; });
+  });
+  EXPECT_EQ(destroyed, 11);
+  EXPECT_EQ(reassigned, 22);
+}
+
 TEST(buffer, a_host_task_may_hold_the_last_copy) {
   sycl::queue queue;
   gate blocker;

@@ -59,8 +59,8 @@ class SICKLE_API buffer_base : public property_queries<buffer_base> {
               const buffer_shape& part);
   buffer_base(const buffer_base&) noexcept;
   buffer_base(buffer_base&&) noexcept;
-  buffer_base& operator=(const buffer_base&) noexcept;
-  buffer_base& operator=(buffer_base&&) noexcept;
+  buffer_base& operator=(const buffer_base& other) noexcept;
+  buffer_base& operator=(buffer_base&& other) noexcept;
   ~buffer_base();
 
   /// The new buffer's own host memory, for its constructor to fill.
