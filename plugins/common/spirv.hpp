@@ -62,25 +62,25 @@ class local_arguments {
   /// What they leave of a device's limit on the size of all arguments.
   static uint64_t room_for_closure(uint64_t limit) { return limit - std::min(limit, 2 * sizeof(uint64_t)); }
 
-  explicit local_arguments(uint32_t argument_count) : m_argument_count(argument_count) {}
+  explicit local_arguments(uint32_t argument_count) : argument_count_(argument_count) {}
 
   /// What the kernel needs beyond the launch's own local memory, if the driver pads that to align the scratch.
-  uint64_t overhead() const { return m_argument_count > 2 ? SICKLE_GROUP_SCRATCH_SIZE + 128 : 0; }
+  uint64_t overhead() const { return argument_count_ > 2 ? SICKLE_GROUP_SCRATCH_SIZE + 128 : 0; }
 
   /// Calls `set(argument, size)`.
   template <typename Set>
   void update(uint64_t local_memory_size, Set set) {
     const std::array<uint64_t, 2> wanted{std::max<uint64_t>(local_memory_size, 1), SICKLE_GROUP_SCRATCH_SIZE};
-    for (uint32_t index = 0; index < wanted.size() && index + 1 < m_argument_count; ++index) {
-      if (m_sizes[index] == wanted[index]) continue;
+    for (uint32_t index = 0; index < wanted.size() && index + 1 < argument_count_; ++index) {
+      if (sizes_[index] == wanted[index]) continue;
       set(index + 1, wanted[index]);
-      m_sizes[index] = wanted[index];
+      sizes_[index] = wanted[index];
     }
   }
 
  private:
-  uint32_t m_argument_count;
-  std::array<uint64_t, 2> m_sizes{};
+  uint32_t argument_count_;
+  std::array<uint64_t, 2> sizes_{};
 };
 
 }  // namespace sickle::plugin

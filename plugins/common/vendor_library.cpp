@@ -10,21 +10,21 @@
 namespace sickle::plugin {
 
 vendor_library::vendor_library(const char* description, std::initializer_list<const char*> files)
-    : m_description(description) {
+    : description_(description) {
   std::string reasons;
   for (const char* file : files) {
-    m_handle = dlopen(file, RTLD_NOW | RTLD_LOCAL);
-    if (m_handle) return;
+    handle_ = dlopen(file, RTLD_NOW | RTLD_LOCAL);
+    if (handle_) return;
     reasons.append(reasons.empty() ? "" : "; ").append(dlerror());
   }
   fail(SICKLE_UNAVAILABLE, description, " is not installed, or does not load (", reasons, ")");
 }
 
-void* vendor_library::find(const char* symbol) const { return dlsym(m_handle, symbol); }
+void* vendor_library::find(const char* symbol) const { return dlsym(handle_, symbol); }
 
 void* vendor_library::require(const char* symbol) const {
   void* address = find(symbol);
-  if (!address) fail(SICKLE_UNAVAILABLE, m_description, " has no function ", symbol, "; install a newer version");
+  if (!address) fail(SICKLE_UNAVAILABLE, description_, " has no function ", symbol, "; install a newer version");
   return address;
 }
 

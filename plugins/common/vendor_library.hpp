@@ -27,8 +27,8 @@ class vendor_library {
   void* require(const char* symbol) const;
 
  private:
-  const char* m_description;
-  void* m_handle = nullptr;
+  const char* description_;
+  void* handle_ = nullptr;
 };
 
 template <auto Api, auto Destroy>

@@ -15,24 +15,24 @@ constexpr std::size_t usual_chunk_size = 64 << 10;
 class chunk_store {
  public:
   void* take(std::size_t size, int flags) {
-    if (const std::lock_guard lock(m_mutex); size == usual_chunk_size && m_count != 0) return m_spare[--m_count];
+    if (const std::lock_guard lock(mutex_); size == usual_chunk_size && count_ != 0) return spare_[--count_];
     void* memory = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | flags, -1, 0);
     if (memory == MAP_FAILED) throw std::bad_alloc();
     return memory;
   }
 
   void give_back(void* memory, std::size_t size) {
-    if (const std::lock_guard lock(m_mutex); size == usual_chunk_size && m_count < std::size(m_spare)) {
-      m_spare[m_count++] = memory;
+    if (const std::lock_guard lock(mutex_); size == usual_chunk_size && count_ < std::size(spare_)) {
+      spare_[count_++] = memory;
       return;
     }
     munmap(memory, size);
   }
 
  private:
-  std::mutex m_mutex;
-  void* m_spare[64] = {};
-  std::size_t m_count = 0;
+  std::mutex mutex_;
+  void* spare_[64] = {};
+  std::size_t count_ = 0;
 };
 
 static_assert(std::is_trivially_destructible_v<chunk_store>, "Workers use it while the process exits.");
@@ -42,28 +42,28 @@ constinit chunk_store store;
 
 command_queue::command_queue() {
   write_to(new (store.take(usual_chunk_size, 0)) chunk{nullptr, usual_chunk_size});
-  m_read_chunk = m_write_chunk;
-  m_read = m_write;
+  read_chunk_ = write_chunk_;
+  read_ = write_;
 }
 
 void command_queue::write_to(chunk* fresh) {
-  m_write_chunk = fresh;
-  m_write = fresh->begin();
-  m_write_end = reinterpret_cast<std::byte*>(fresh) + fresh->size;
+  write_chunk_ = fresh;
+  write_ = fresh->begin();
+  write_end_ = reinterpret_cast<std::byte*>(fresh) + fresh->size;
 }
 
 void command_queue::start_chunk(std::size_t command_size) {
   const std::size_t size = std::max(usual_chunk_size, sizeof(chunk) + command_size + sizeof(command));
   // A lane that filled one chunk will fill the next, and one call is cheaper than a fault for each page.
-  m_write_chunk->next = new (store.take(size, MAP_POPULATE)) chunk{nullptr, size};
-  new (m_write) command{};
-  write_to(m_write_chunk->next);
+  write_chunk_->next = new (store.take(size, MAP_POPULATE)) chunk{nullptr, size};
+  new (write_) command{};
+  write_to(write_chunk_->next);
 }
 
 void command_queue::leave_chunk() {
-  chunk* finished = m_read_chunk;
-  m_read_chunk = finished->next;
-  m_read = m_read_chunk->begin();
+  chunk* finished = read_chunk_;
+  read_chunk_ = finished->next;
+  read_ = read_chunk_->begin();
   store.give_back(finished, finished->size);
 }
 

@@ -17,13 +17,13 @@ class command_queue {
   template <typename Command>
   Command& push(command_kind kind, time_span* times, std::size_t extra = 0) {
     const std::size_t size = (sizeof(Command) + extra + alignof(command) - 1) & -alignof(command);
-    if (size + sizeof(command) > std::size_t(m_write_end - m_write)) start_chunk(size);
+    if (size + sizeof(command) > std::size_t(write_end_ - write_)) start_chunk(size);
     // The reader's core may still hold these lines from the chunk's last use.
-    __builtin_prefetch(m_write + 512, 1);
-    __builtin_prefetch(m_write + 576, 1);
-    auto* added = new (m_write) Command;
+    __builtin_prefetch(write_ + 512, 1);
+    __builtin_prefetch(write_ + 576, 1);
+    auto* added = new (write_) Command;
     static_cast<command&>(*added) = {kind, uint32_t(size), times};
-    m_write += size;
+    write_ += size;
     return *added;
   }
 
@@ -32,7 +32,7 @@ class command_queue {
     return at_read();
   }
 
-  void pop() { m_read += at_read().size; }
+  void pop() { read_ += at_read().size; }
 
  private:
   /// Its commands follow. One of size 0 sends the reader on to the next chunk.
@@ -42,16 +42,16 @@ class command_queue {
     std::byte* begin() { return reinterpret_cast<std::byte*>(this + 1); }
   };
 
-  const command& at_read() const { return *reinterpret_cast<const command*>(m_read); }
+  const command& at_read() const { return *reinterpret_cast<const command*>(read_); }
   void write_to(chunk* fresh);
   void start_chunk(std::size_t command_size);
   void leave_chunk();
 
-  alignas(false_sharing_range) std::byte* m_write;
-  std::byte* m_write_end;
-  chunk* m_write_chunk;
-  alignas(false_sharing_range) std::byte* m_read;
-  chunk* m_read_chunk;
+  alignas(false_sharing_range) std::byte* write_;
+  std::byte* write_end_;
+  chunk* write_chunk_;
+  alignas(false_sharing_range) std::byte* read_;
+  chunk* read_chunk_;
 };
 
 }  // namespace sickle::plugin

@@ -27,20 +27,20 @@ fiber_stack::fiber_stack() {
   if (mapping == MAP_FAILED) {
     fail(SICKLE_OUT_OF_MEMORY, "no address space is left for a work-item's stack; use smaller work-groups");
   }
-  m_mapping = static_cast<std::byte*>(mapping);
+  mapping_ = static_cast<std::byte*>(mapping);
   madvise(mapping, mapping_size, MADV_NOHUGEPAGE);
   if (madvise(mapping, page_size, install_guard) != 0 && split_mappings < max_split_mappings) {
-    m_splits_mapping = mprotect(mapping, page_size, PROT_NONE) == 0;
-    split_mappings += m_splits_mapping;
+    splits_mapping_ = mprotect(mapping, page_size, PROT_NONE) == 0;
+    split_mappings += splits_mapping_;
   }
   // Work-items suspend at equal depths; staggered tops keep their frames in different cache sets.
   static std::atomic<std::size_t> stacks;
-  m_top = m_mapping + mapping_size - stacks++ * 320 % page_size;
+  top_ = mapping_ + mapping_size - stacks++ * 320 % page_size;
 }
 
 fiber_stack::~fiber_stack() {
-  munmap(m_mapping, mapping_size);
-  split_mappings -= m_splits_mapping;
+  munmap(mapping_, mapping_size);
+  split_mappings -= splits_mapping_;
 }
 
 }  // namespace sickle::plugin

@@ -15,12 +15,12 @@ class fiber_stack {
   fiber_stack(const fiber_stack&) = delete;
   fiber_stack& operator=(const fiber_stack&) = delete;
 
-  std::byte* top() const { return m_top; }
+  std::byte* top() const { return top_; }
 
  private:
-  std::byte* m_mapping;
-  std::byte* m_top;
-  bool m_splits_mapping = false;
+  std::byte* mapping_;
+  std::byte* top_;
+  bool splits_mapping_ = false;
 };
 
 }  // namespace sickle::plugin

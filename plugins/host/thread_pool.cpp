@@ -42,7 +42,7 @@ void pause_briefly(bool yield) {
 /// A thread that runs commands.
 class thread_pool::helper {
  protected:
-  explicit helper(thread_pool& pool) : m_pool(pool) {}
+  explicit helper(thread_pool& pool) : pool_(pool) {}
   ~helper() = default;
 
   /// Runs what it can on the way to `goal`, on the lanes that this awaits too. Returns the point where it got stuck.
@@ -67,7 +67,7 @@ class thread_pool::helper {
     return at;
   }
 
-  thread_pool& m_pool;
+  thread_pool& pool_;
 
  private:
   virtual void begin_work() = 0;
@@ -81,10 +81,10 @@ class thread_pool::helper {
         const auto split = lane.run(limit);
         if (!split) return true;
         if (split->is_brief) {
-          m_pool.keep_watch(false);
+          pool_.keep_watch(false);
         } else {
           may_share();
-          m_pool.recruit(split->units);
+          pool_.recruit(split->units);
         }
       }
       timeline::piece outcome{};
@@ -108,7 +108,7 @@ class thread_pool::waiter final : helper {
     for (uint64_t last_done = UINT64_MAX; !is_reached(goal); stuck = advance(goal)) {
       set_busy(true);
       uint64_t now = monotonic_nanoseconds();
-      if (std::exchange(m_has_worked, false) || idle_since == 0) idle_since = now;
+      if (std::exchange(has_worked_, false) || idle_since == 0) idle_since = now;
       const uint64_t idle = now - idle_since;
       if (idle > patience) {
         set_busy(false);
@@ -127,7 +127,7 @@ class thread_pool::waiter final : helper {
   }
 
  private:
-  void begin_work() override { m_has_worked = true; }
+  void begin_work() override { has_worked_ = true; }
 
   bool may_share() override {
     set_busy(true);
@@ -135,11 +135,11 @@ class thread_pool::waiter final : helper {
   }
 
   void set_busy(bool busy) {
-    if (std::exchange(m_is_busy, busy) != busy) m_pool.m_busy_waiters += busy ? 1 : -1;
+    if (std::exchange(is_busy_, busy) != busy) pool_.busy_waiters_ += busy ? 1 : -1;
   }
 
-  bool m_is_busy = false;
-  bool m_has_worked = false;
+  bool is_busy_ = false;
+  bool has_worked_ = false;
 };
 
 class thread_pool::worker final : helper {
@@ -148,13 +148,13 @@ class thread_pool::worker final : helper {
 
   [[noreturn]] void run() {
     for (bool has_slept = true;;) {
-      const uint32_t calls = m_pool.m_calls.load();
-      m_now = monotonic_nanoseconds();
-      m_last_change = 0;
+      const uint32_t calls = pool_.calls_.load();
+      now_ = monotonic_nanoseconds();
+      last_change_ = 0;
       bool has_worked = false;
-      m_pool.for_each_listed_lane([&](sickle_lane_t& lane) { has_worked |= serve(lane, has_slept); });
+      pool_.for_each_listed_lane([&](sickle_lane_t& lane) { has_worked |= serve(lane, has_slept); });
       has_slept = !has_worked && should_sleep() && sleep(calls);
-      if (!has_worked && !has_slept) pause_briefly(m_now > m_needed_at + selfish_spin);
+      if (!has_worked && !has_slept) pause_briefly(now_ > needed_at_ + selfish_spin);
     }
   }
 
@@ -163,88 +163,88 @@ class thread_pool::worker final : helper {
   bool serve(sickle_lane_t& lane, bool has_slept) {
     auto& seen = lane.seen;
     bool is_wanted = lane.invites_help();
-    if (!is_wanted && (has_slept || m_now >= seen.looked_at.load(relaxed) + look_interval)) {
-      seen.looked_at.store(m_now, relaxed);
+    if (!is_wanted && (has_slept || now_ >= seen.looked_at.load(relaxed) + look_interval)) {
+      seen.looked_at.store(now_, relaxed);
       const uint64_t done = lane.done(), queued = lane.queued();
       const uint64_t done_before = seen.done.exchange(done, relaxed);
       const uint64_t queued_before = seen.queued.exchange(queued, relaxed);
       if (done != done_before || queued != queued_before) {
-        seen.changed_at.store(m_now, relaxed);
-      } else if (done == queued && m_now > seen.changed_at.load(relaxed) + patience) {
+        seen.changed_at.store(now_, relaxed);
+      } else if (done == queued && now_ > seen.changed_at.load(relaxed) + patience) {
         unlist(lane, queued);
       }
       is_wanted = done < (has_slept ? queued : queued_before);
-      if (is_wanted && done == done_before && done < queued_before && lane.invite_help()) m_pool.recruit(UINT64_MAX);
+      if (is_wanted && done == done_before && done < queued_before && lane.invite_help()) pool_.recruit(UINT64_MAX);
     }
     const bool has_worked = is_wanted && work_on(lane);
-    m_last_change = std::max(m_last_change, seen.changed_at.load(relaxed));
+    last_change_ = std::max(last_change_, seen.changed_at.load(relaxed));
     return has_worked;
   }
 
   /// Either the thread that queues next sees the lane unlisted, or this one sees its command.
   void unlist(sickle_lane_t& lane, uint64_t queued) {
     lane.listed_lanes &= ~lane.bit;
-    if (lane.queued() != queued) m_pool.list(lane);
+    if (lane.queued() != queued) pool_.list(lane);
   }
 
   bool work_on(sickle_lane_t& lane) {
     const uint64_t done_before = lane.done();
     advance({&lane, lane.queued()});
-    if (!std::exchange(m_is_working, false)) return false;
-    ++m_pool.m_watching;
-    const uint64_t began = std::exchange(m_now, monotonic_nanoseconds());
-    if (m_now - began > tiny_command * (lane.done() - done_before + 1)) m_needed_at = m_now;
-    lane.seen.changed_at.store(m_now, relaxed);
+    if (!std::exchange(is_working_, false)) return false;
+    ++pool_.watching_;
+    const uint64_t began = std::exchange(now_, monotonic_nanoseconds());
+    if (now_ - began > tiny_command * (lane.done() - done_before + 1)) needed_at_ = now_;
+    lane.seen.changed_at.store(now_, relaxed);
     return true;
   }
 
   void begin_work() override {
-    if (std::exchange(m_is_working, true)) return;
-    --m_pool.m_watching;
-    if (m_pool.count_listed_lanes() > 1) m_pool.keep_watch(m_pool.has_spare_core());
+    if (std::exchange(is_working_, true)) return;
+    --pool_.watching_;
+    if (pool_.count_listed_lanes() > 1) pool_.keep_watch(pool_.has_spare_core());
   }
 
-  bool may_share() override { return !m_pool.is_crowded() && monotonic_nanoseconds() < m_now + time_slice; }
+  bool may_share() override { return !pool_.is_crowded() && monotonic_nanoseconds() < now_ + time_slice; }
 
   /// Any worker spins for a while after real work. Beyond that only one does, while lanes are in use and a core is left
   /// for the program.
   bool should_sleep() const {
-    if (m_pool.m_cores == 1 || m_pool.is_crowded()) return true;
-    if (m_now < m_needed_at + patience) return false;
-    const bool lanes_are_in_use = m_now < m_last_change + 2 * patience;
-    return !lanes_are_in_use || m_pool.m_watching.load() > 1 || m_pool.m_awake.load() == m_pool.m_cores;
+    if (pool_.cores_ == 1 || pool_.is_crowded()) return true;
+    if (now_ < needed_at_ + patience) return false;
+    const bool lanes_are_in_use = now_ < last_change_ + 2 * patience;
+    return !lanes_are_in_use || pool_.watching_.load() > 1 || pool_.awake_.load() == pool_.cores_;
   }
 
   /// Returns whether it slept.
   bool sleep(uint32_t calls_seen) {
-    thread_pool& pool = m_pool;
-    std::unique_lock lock(pool.m_mutex);
+    thread_pool& pool = pool_;
+    std::unique_lock lock(pool.mutex_);
     if (!should_sleep()) return false;
-    --pool.m_awake;
-    --pool.m_watching;
-    const bool sleeps = pool.m_calls.load() == calls_seen;
-    const auto is_woken = [&] { return pool.m_wake_ups != 0; };
-    if (sleeps && !pool.m_dozing && pool.count_listed_lanes() != 0) {
-      pool.m_dozing = true;
-      pool.m_sleepers.wait_for(lock, doze_time, is_woken);
-      pool.m_dozing = false;
+    --pool.awake_;
+    --pool.watching_;
+    const bool sleeps = pool.calls_.load() == calls_seen;
+    const auto is_woken = [&] { return pool.wake_ups_ != 0; };
+    if (sleeps && !pool.dozing_ && pool.count_listed_lanes() != 0) {
+      pool.dozing_ = true;
+      pool.sleepers_.wait_for(lock, doze_time, is_woken);
+      pool.dozing_ = false;
     } else if (sleeps) {
-      pool.m_sleepers.wait(lock, is_woken);
+      pool.sleepers_.wait(lock, is_woken);
     }
     if (sleeps && is_woken()) {
-      --pool.m_wake_ups;
-      m_needed_at = monotonic_nanoseconds();
+      --pool.wake_ups_;
+      needed_at_ = monotonic_nanoseconds();
     } else {
-      ++pool.m_awake;
-      ++pool.m_watching;
+      ++pool.awake_;
+      ++pool.watching_;
     }
     return sleeps;
   }
 
-  uint64_t m_now = 0;
-  uint64_t m_needed_at = 0;
-  uint64_t m_last_change = 0;  ///< Of any listed lane.
-  bool m_is_working = false;
+  uint64_t now_ = 0;
+  uint64_t needed_at_ = 0;
+  uint64_t last_change_ = 0;  ///< Of any listed lane.
+  bool is_working_ = false;
 };
 
 thread_pool& thread_pool::instance() {
@@ -253,37 +253,37 @@ thread_pool& thread_pool::instance() {
 }
 
 sickle_lane thread_pool::create_lane() {
-  const std::lock_guard lock(m_mutex);
+  const std::lock_guard lock(mutex_);
   // Progress needs one worker, and here a failure to start it can still be reported.
-  if (m_started == 0) start_worker();
-  if (!m_unused_lanes.empty()) {
-    sickle_lane lane = m_unused_lanes.back();
-    m_unused_lanes.pop_back();
+  if (started_ == 0) start_worker();
+  if (!unused_lanes_.empty()) {
+    sickle_lane lane = unused_lanes_.back();
+    unused_lanes_.pop_back();
     return lane;
   }
-  if (m_lanes_in_last_block == m_last_block->lanes.size()) {
-    m_last_block = m_last_block->next = new lane_block;
-    m_lanes_in_last_block = 0;
+  if (lanes_in_last_block_ == last_block_->lanes.size()) {
+    last_block_ = last_block_->next = new lane_block;
+    lanes_in_last_block_ = 0;
   }
-  auto* lane = new sickle_lane_t(m_last_block->listed, uint64_t{1} << m_lanes_in_last_block);
-  return m_last_block->lanes[m_lanes_in_last_block++] = lane;
+  auto* lane = new sickle_lane_t(last_block_->listed, uint64_t{1} << lanes_in_last_block_);
+  return last_block_->lanes[lanes_in_last_block_++] = lane;
 }
 
 void thread_pool::destroy_lane(sickle_lane lane) {
-  const std::lock_guard lock(m_mutex);
-  m_unused_lanes.push_back(lane);
+  const std::lock_guard lock(mutex_);
+  unused_lanes_.push_back(lane);
 }
 
 void thread_pool::wait(timeline_point goal) {
   if (is_reached(goal)) return;
   waiter(*this).wait(goal);
   // The workers may have dozed off while this thread ran a long command; what comes next should not wait for a timeout.
-  if (m_watching.load() == 0 && has_spare_core()) wake(1);
+  if (watching_.load() == 0 && has_spare_core()) wake(1);
 }
 
 template <typename Visit>
 void thread_pool::for_each_listed_lane(Visit visit) {
-  for (lane_block* block = &m_first_block; block; block = block->next.load()) {
+  for (lane_block* block = &first_block_; block; block = block->next.load()) {
     for (uint64_t bits = block->listed.load(); bits != 0; bits &= bits - 1)
       visit(*block->lanes[std::countr_zero(bits)]);
   }
@@ -297,36 +297,36 @@ uint32_t thread_pool::count_listed_lanes() {
 
 void thread_pool::list(sickle_lane_t& lane) {
   lane.listed_lanes |= lane.bit;
-  ++m_calls;
+  ++calls_;
   keep_watch(true);
 }
 
 /// Wakes workers for the units of a split command that the caller and the watchers leave over, as far as cores are
 /// free.
 void thread_pool::recruit(uint64_t units) {
-  ++m_calls;
-  const uint32_t running = m_awake.load() + m_busy_waiters.load(), at_hand = m_watching.load() + 1;
-  if (running < m_cores && units > at_hand) wake(std::min<uint64_t>(m_cores - running, units - at_hand));
+  ++calls_;
+  const uint32_t running = awake_.load() + busy_waiters_.load(), at_hand = watching_.load() + 1;
+  if (running < cores_ && units > at_hand) wake(std::min<uint64_t>(cores_ - running, units - at_hand));
 }
 
 void thread_pool::keep_watch(bool is_urgent) {
-  if (m_watching.load() == 0 && m_awake.load() < m_cores && (is_urgent || !m_dozing.load())) wake(1);
+  if (watching_.load() == 0 && awake_.load() < cores_ && (is_urgent || !dozing_.load())) wake(1);
 }
 
 void thread_pool::wake(uint32_t count) {
-  std::unique_lock lock(m_mutex);
-  const uint32_t woken = std::min(count, m_started - m_awake.load());
-  m_wake_ups += woken;
-  m_awake += woken;
-  m_watching += woken;
-  const bool wakes_all = m_awake.load() == m_started;
+  std::unique_lock lock(mutex_);
+  const uint32_t woken = std::min(count, started_ - awake_.load());
+  wake_ups_ += woken;
+  awake_ += woken;
+  watching_ += woken;
+  const bool wakes_all = awake_.load() == started_;
   try {
-    for (uint32_t more = count - woken; more != 0 && m_started < m_cores; --more) start_worker();
+    for (uint32_t more = count - woken; more != 0 && started_ < cores_; --more) start_worker();
   } catch (const failure&) {  // NOLINT(bugprone-empty-catch): the workers that there are do the work.
   }
   lock.unlock();
-  if (wakes_all) return m_sleepers.notify_all();
-  for (uint32_t index = 0; index < woken; ++index) m_sleepers.notify_one();
+  if (wakes_all) return sleepers_.notify_all();
+  for (uint32_t index = 0; index < woken; ++index) sleepers_.notify_one();
 }
 
 void thread_pool::start_worker() {
@@ -340,18 +340,18 @@ void thread_pool::start_worker() {
     pthread_setname_np(pthread_self(), "sycl-worker");
     worker(*static_cast<thread_pool*>(pool)).run();
   };
-  ++m_awake;
-  ++m_watching;
+  ++awake_;
+  ++watching_;
   pthread_t thread{};
   const int error = pthread_create(&thread, nullptr, main, this);
   pthread_sigmask(SIG_SETMASK, &previous, nullptr);
   if (error != 0) {
-    --m_awake;
-    --m_watching;
+    --awake_;
+    --watching_;
     fail(SICKLE_FAILED, "cannot start a thread to run kernels: ", std::strerror(error));
   }
   pthread_detach(thread);
-  ++m_started;
+  ++started_;
 }
 
 }  // namespace sickle::plugin

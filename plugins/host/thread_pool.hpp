@@ -57,30 +57,30 @@ class thread_pool {
   void list(sickle_lane_t& lane);
 
   /// Whether one more worker can be awake and still leave a core to the program.
-  bool has_spare_core() const { return m_awake.load() + 1 < m_cores; }
-  bool is_crowded() const { return m_awake.load() + m_busy_waiters.load() > m_cores; }
+  bool has_spare_core() const { return awake_.load() + 1 < cores_; }
+  bool is_crowded() const { return awake_.load() + busy_waiters_.load() > cores_; }
 
   void recruit(uint64_t units);
   void keep_watch(bool is_urgent);
   void wake(uint32_t count);
   void start_worker();
 
-  const uint32_t m_cores = this_machine().cores;
-  lane_block m_first_block;
+  const uint32_t cores_ = this_machine().cores;
+  lane_block first_block_;
 
-  alignas(false_sharing_range) std::atomic<uint32_t> m_awake = 0;  ///< Workers that work or watch.
-  std::atomic<uint32_t> m_watching = 0;
-  std::atomic<bool> m_dozing = false;
-  alignas(false_sharing_range) std::atomic<uint32_t> m_busy_waiters = 0;
-  std::atomic<uint32_t> m_calls = 0;  ///< Counts calls for workers, so that none falls asleep just as one is made.
+  alignas(false_sharing_range) std::atomic<uint32_t> awake_ = 0;  ///< Workers that work or watch.
+  std::atomic<uint32_t> watching_ = 0;
+  std::atomic<bool> dozing_ = false;
+  alignas(false_sharing_range) std::atomic<uint32_t> busy_waiters_ = 0;
+  std::atomic<uint32_t> calls_ = 0;  ///< Counts calls for workers, so that none falls asleep just as one is made.
 
-  alignas(false_sharing_range) std::mutex m_mutex;
-  std::condition_variable m_sleepers;
-  uint32_t m_started = 0;
-  uint32_t m_wake_ups = 0;  ///< Granted, already counted as watching, and not yet taken by a sleeper.
-  lane_block* m_last_block = &m_first_block;
-  std::size_t m_lanes_in_last_block = 0;
-  std::vector<sickle_lane> m_unused_lanes;
+  alignas(false_sharing_range) std::mutex mutex_;
+  std::condition_variable sleepers_;
+  uint32_t started_ = 0;
+  uint32_t wake_ups_ = 0;  ///< Granted, already counted as watching, and not yet taken by a sleeper.
+  lane_block* last_block_ = &first_block_;
+  std::size_t lanes_in_last_block_ = 0;
+  std::vector<sickle_lane> unused_lanes_;
 };
 
 }  // namespace sickle::plugin

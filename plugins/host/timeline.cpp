@@ -27,23 +27,23 @@ sickle_kernel kernel_of(const command& what) {
 
 }  // namespace
 
-timeline::timeline() : m_shares(this_machine().cores) {}
+timeline::timeline() : shares_(this_machine().cores) {}
 
 bool timeline::try_claim() {
-  if (m_claimed.load(std::memory_order_relaxed) || m_claimed.exchange(true)) return false;
-  note_acquire(&m_queued);
-  note_acquire(&m_done);
+  if (claimed_.load(std::memory_order_relaxed) || claimed_.exchange(true)) return false;
+  note_acquire(&queued_);
+  note_acquire(&done_);
   return true;
 }
 
 void timeline::release() {
-  m_claimed.store(false);
-  if (m_wake_at.load() != nobody_sleeps) wake_sleepers();
+  claimed_.store(false);
+  if (wake_at_.load() != nobody_sleeps) wake_sleepers();
 }
 
 std::optional<timeline_point> timeline::obstacle(uint64_t limit) {
   if (done() >= limit) return std::nullopt;
-  const command& next = m_commands.front();
+  const command& next = commands_.front();
   if (next.kind != command_kind::await) return std::nullopt;
   const timeline_point point = static_cast<const await_command&>(next).point;
   return is_reached(point) ? std::nullopt : std::optional(point);
@@ -51,7 +51,7 @@ std::optional<timeline_point> timeline::obstacle(uint64_t limit) {
 
 std::optional<timeline::split_command> timeline::run(uint64_t limit) {
   while (done() < limit && !obstacle(limit)) {
-    const command& next = m_commands.front();
+    const command& next = commands_.front();
     if (next.times) next.times->start = monotonic_nanoseconds();
     const uint64_t units = count_units(next);
     if (units > 1) return split(next, units);
@@ -64,25 +64,25 @@ std::optional<timeline::split_command> timeline::run(uint64_t limit) {
 
 void timeline::retire(const command& finished) {
   if (finished.times) finished.times->end = monotonic_nanoseconds();
-  m_commands.pop();
-  note_release(&m_done);
-  if (m_done.fetch_add(1) + 1 >= m_wake_at.load()) wake_sleepers();
+  commands_.pop();
+  note_release(&done_);
+  if (done_.fetch_add(1) + 1 >= wake_at_.load()) wake_sleepers();
 }
 
 timeline::split_command timeline::split(const command& next, uint64_t units) {
   const sickle_kernel_t* kernel = kernel_of(next);
   const bool is_brief = kernel && units <= kernel->brief_group_count.load(std::memory_order_relaxed);
   const auto count =
-      uint32_t(std::min<uint64_t>({units, m_shares.size(), m_thread_limit.load(std::memory_order_relaxed)}));
-  m_split = &next;
-  m_split_at = monotonic_nanoseconds();
-  m_unfinished_units.store(units, std::memory_order_relaxed);
-  m_share_count.store(count, std::memory_order_relaxed);
-  if (!is_brief) m_invites_help.store(true, std::memory_order_relaxed);
-  note_release(&m_split);
+      uint32_t(std::min<uint64_t>({units, shares_.size(), thread_limit_.load(std::memory_order_relaxed)}));
+  split_ = &next;
+  split_at_ = monotonic_nanoseconds();
+  unfinished_units_.store(units, std::memory_order_relaxed);
+  share_count_.store(count, std::memory_order_relaxed);
+  if (!is_brief) invites_help_.store(true, std::memory_order_relaxed);
+  note_release(&split_);
   uint64_t first_unit = 0;
   for (uint32_t index = 0; index < count; ++index) {
-    share& part = m_shares[index];
+    share& part = shares_[index];
     const uint64_t length = units / count + (index < units % count);
     const uint64_t begin = part.end.load(std::memory_order_relaxed);
     part.to_unit = first_unit - begin;
@@ -93,32 +93,32 @@ timeline::split_command timeline::split(const command& next, uint64_t units) {
 }
 
 bool timeline::has_pieces() const {
-  return std::any_of(m_shares.begin(), m_shares.begin() + m_share_count.load(std::memory_order_relaxed),
+  return std::any_of(shares_.begin(), shares_.begin() + share_count_.load(std::memory_order_relaxed),
                      [](const share& part) { return part.taken.load() != part.end.load(); });
 }
 
 bool timeline::invite_help() {
   if (!has_pieces()) return false;
-  m_invites_help.store(true, std::memory_order_relaxed);
+  invites_help_.store(true, std::memory_order_relaxed);
   return true;
 }
 
 timeline::piece timeline::run_piece(uint64_t limit) {
-  const uint32_t count = m_share_count.load(std::memory_order_relaxed);
+  const uint32_t count = share_count_.load(std::memory_order_relaxed);
   const uint32_t home = this_cores_rank();
-  const bool is_limited = m_thread_limit.load(std::memory_order_relaxed) < m_shares.size();
+  const bool is_limited = thread_limit_.load(std::memory_order_relaxed) < shares_.size();
   for (uint32_t step = 0; step < count; ++step) {
-    share& part = m_shares[(home + step) % count];
+    share& part = shares_[(home + step) % count];
     const uint64_t end = part.end.load();
     // If a piece before `end` can be taken below, its command is the one that is running here.
     if (done() >= limit) break;
     for (uint64_t taken = part.taken.load(); int64_t(end - taken) > 0;) {
       const uint64_t length = is_limited ? end - taken : (end - taken + piece_divisor - 1) / piece_divisor;
       if (!part.taken.compare_exchange_weak(taken, taken + length)) continue;
-      note_acquire(&m_split);
-      run_units(*m_split, taken + part.to_unit, taken + part.to_unit + length);
-      note_release(&m_unfinished_units);
-      if (m_unfinished_units.fetch_sub(length) != length) return piece::ran;
+      note_acquire(&split_);
+      run_units(*split_, taken + part.to_unit, taken + part.to_unit + length);
+      note_release(&unfinished_units_);
+      if (unfinished_units_.fetch_sub(length) != length) return piece::ran;
       finish_split();
       return piece::ran_last;
     }
@@ -127,29 +127,29 @@ timeline::piece timeline::run_piece(uint64_t limit) {
 }
 
 void timeline::finish_split() {
-  note_acquire(&m_unfinished_units);
-  note_acquire(&m_queued);
-  m_share_count.store(0, std::memory_order_relaxed);
-  if (m_invites_help.load(std::memory_order_relaxed)) m_invites_help.store(false, std::memory_order_relaxed);
-  if (sickle_kernel kernel = kernel_of(*m_split)) {
-    const bool was_brief = monotonic_nanoseconds() - m_split_at < brief_nanoseconds;
-    kernel->brief_group_count.store(was_brief ? count_units(*m_split) : 0, std::memory_order_relaxed);
+  note_acquire(&unfinished_units_);
+  note_acquire(&queued_);
+  share_count_.store(0, std::memory_order_relaxed);
+  if (invites_help_.load(std::memory_order_relaxed)) invites_help_.store(false, std::memory_order_relaxed);
+  if (sickle_kernel kernel = kernel_of(*split_)) {
+    const bool was_brief = monotonic_nanoseconds() - split_at_ < brief_nanoseconds;
+    kernel->brief_group_count.store(was_brief ? count_units(*split_) : 0, std::memory_order_relaxed);
   }
-  retire(*m_split);
+  retire(*split_);
 }
 
 void timeline::sleep(uint64_t position) {
-  std::unique_lock lock(m_sleep_mutex);
-  m_wake_at.store(std::min(m_wake_at.load(), position));
-  if (done() < position && m_claimed.load()) m_sleepers.wait(lock);
+  std::unique_lock lock(sleep_mutex_);
+  wake_at_.store(std::min(wake_at_.load(), position));
+  if (done() < position && claimed_.load()) sleepers_.wait(lock);
 }
 
 void timeline::wake_sleepers() {
   {
-    const std::lock_guard lock(m_sleep_mutex);
-    m_wake_at.store(nobody_sleeps);
+    const std::lock_guard lock(sleep_mutex_);
+    wake_at_.store(nobody_sleeps);
   }
-  m_sleepers.notify_all();
+  sleepers_.notify_all();
 }
 
 }  // namespace sickle::plugin

@@ -19,31 +19,31 @@ class timeline {
 
   // ---- The one thread that queues ----
 
-  command_queue& commands() { return m_commands; }
+  command_queue& commands() { return commands_; }
   /// While the lane is idle. With fewer threads than cores, a command has a share for each, which is taken whole.
-  void limit_threads(uint32_t count) { m_thread_limit.store(count, std::memory_order_relaxed); }
+  void limit_threads(uint32_t count) { thread_limit_.store(count, std::memory_order_relaxed); }
 
   /// Makes the command just pushed visible, ahead of any later load by this thread, and gives its position.
   uint64_t publish() {
-    note_release(&m_queued);
-    return m_queued.fetch_add(1) + 1;
+    note_release(&queued_);
+    return queued_.fetch_add(1) + 1;
   }
 
   // ---- Any thread ----
 
-  uint64_t queued() const { return m_queued.load(); }
-  uint64_t done() const { return m_done.load(); }
+  uint64_t queued() const { return queued_.load(); }
+  uint64_t done() const { return done_.load(); }
 
   bool has_reached(uint64_t position) const {
     if (done() < position) return false;
-    note_acquire(&m_done);
+    note_acquire(&done_);
     return true;
   }
 
   bool try_claim();
 
   /// Whether a split command has pieces left, and is thought long enough to be worth joining.
-  bool invites_help() const { return m_invites_help.load(std::memory_order_relaxed) && has_pieces(); }
+  bool invites_help() const { return invites_help_.load(std::memory_order_relaxed) && has_pieces(); }
   /// Corrects the guess that the split command is brief. False if there is none to help with.
   bool invite_help();
 
@@ -85,23 +85,23 @@ class timeline {
   void retire(const command& finished);
   void wake_sleepers();
 
-  command_queue m_commands;
-  alignas(false_sharing_range) std::atomic<uint64_t> m_queued = 0;
+  command_queue commands_;
+  alignas(false_sharing_range) std::atomic<uint64_t> queued_ = 0;
 
-  alignas(false_sharing_range) std::atomic<uint64_t> m_done = 0;
-  std::atomic<bool> m_claimed = false;
-  std::atomic<uint64_t> m_wake_at = nobody_sleeps;
+  alignas(false_sharing_range) std::atomic<uint64_t> done_ = 0;
+  std::atomic<bool> claimed_ = false;
+  std::atomic<uint64_t> wake_at_ = nobody_sleeps;
 
-  alignas(false_sharing_range) std::atomic<uint64_t> m_unfinished_units = 0;
-  std::atomic<uint32_t> m_share_count = 0;
-  const command* m_split = nullptr;
-  uint64_t m_split_at = 0;
+  alignas(false_sharing_range) std::atomic<uint64_t> unfinished_units_ = 0;
+  std::atomic<uint32_t> share_count_ = 0;
+  const command* split_ = nullptr;
+  uint64_t split_at_ = 0;
 
-  alignas(false_sharing_range) std::atomic<bool> m_invites_help = false;
-  std::vector<share> m_shares;
-  std::atomic<uint32_t> m_thread_limit = UINT32_MAX;
-  std::mutex m_sleep_mutex;
-  std::condition_variable m_sleepers;
+  alignas(false_sharing_range) std::atomic<bool> invites_help_ = false;
+  std::vector<share> shares_;
+  std::atomic<uint32_t> thread_limit_ = UINT32_MAX;
+  std::mutex sleep_mutex_;
+  std::condition_variable sleepers_;
 };
 
 inline bool is_reached(const timeline_point& point) { return !point.lane || point.lane->has_reached(point.position); }

@@ -30,27 +30,27 @@ struct strand {
 
 class strand_queue {
  public:
-  bool empty() const { return m_first == nullptr; }
+  bool empty() const { return first_ == nullptr; }
   void push(strand* last) {
     last->next = nullptr;
-    (m_first ? m_last->next : m_first) = last;
-    m_last = last;
+    (first_ ? last_->next : first_) = last;
+    last_ = last;
   }
-  strand* pop() { return std::exchange(m_first, m_first->next); }
+  strand* pop() { return std::exchange(first_, first_->next); }
 
  private:
-  strand* m_first = nullptr;
-  strand* m_last = nullptr;
+  strand* first_ = nullptr;
+  strand* last_ = nullptr;
 };
 
 /// One per thread that runs kernels.
 class group_runner : sickle_host_group {
  public:
   group_runner() : sickle_host_group{} {
-    local_memory = m_local_memory;
-    group_scratch = m_group_scratch;
-    group_barrier = [](sickle_host_group* group, uint32_t /*item*/) { of(group).suspend(of(group).m_at_barrier); };
-    sub_group_barrier = [](sickle_host_group* group, uint32_t /*item*/) { of(group).suspend(of(group).m_at_exchange); };
+    local_memory = local_memory_;
+    group_scratch = group_scratch_;
+    group_barrier = [](sickle_host_group* group, uint32_t /*item*/) { of(group).suspend(of(group).at_barrier_); };
+    sub_group_barrier = [](sickle_host_group* group, uint32_t /*item*/) { of(group).suspend(of(group).at_exchange_); };
     shuffle = [](sickle_host_group* group, uint32_t item, uint64_t value, uint32_t source_lane) {
       return of(group).exchange_values(item, value, source_lane);
     };
@@ -61,8 +61,8 @@ class group_runner : sickle_host_group {
   }
 
   void run(sickle_host_entry entry, const void* closure, const group_grid& grid, uint64_t begin, uint64_t end) {
-    m_entry = entry;
-    m_closure = closure;
+    entry_ = entry;
+    closure_ = closure;
     sub_group_size = grid.sub_group_size;
     item_count = uint32_t{grid.local_size[0]} * grid.local_size[1] * grid.local_size[2];
     uint64_t rest = begin;
@@ -75,7 +75,7 @@ class group_runner : sickle_host_group {
     for (uint64_t group = begin; group < end; ++group) {
       next_item = 0;
       entry(closure, this);
-      if (m_has_suspended) finish_suspended_items();
+      if (has_suspended_) finish_suspended_items();
       for (int axis = 0; axis < 3 && ++group_id[axis] == group_count[axis]; ++axis) group_id[axis] = 0;
     }
   }
@@ -94,64 +94,64 @@ class group_runner : sickle_host_group {
 
   [[noreturn]] static void fiber_main(context::transfer_t first) {
     auto& self = *static_cast<group_runner*>(first.data);
-    self.m_previous->resume_point = first.fctx;
+    self.previous_->resume_point = first.fctx;
     for (;;) {
-      self.m_entry(self.m_closure, &self);
+      self.entry_(self.closure_, &self);
       // Last in, first out, so that small groups keep to the same few stacks.
-      self.m_running->next = std::exchange(self.m_idle, self.m_running);
+      self.running_->next = std::exchange(self.idle_, self.running_);
       self.switch_to(self.choose_next());
     }
   }
 
   strand* idle_fiber() {
-    if (m_idle) return std::exchange(m_idle, m_idle->next);
-    fiber& made = m_fibers.emplace_back();
+    if (idle_) return std::exchange(idle_, idle_->next);
+    fiber& made = fibers_.emplace_back();
     made.resume_point = context::make_fcontext(made.stack.top(), fiber_stack::usable_size, fiber_main);
     return &made;
   }
 
   strand* choose_next() {
-    if (m_ready.empty()) {
+    if (ready_.empty()) {
       const bool all_started = next_item >= item_count;
-      if (!m_at_exchange.empty() && (all_started || lane_of(next_item) == 0)) {
-        std::swap(m_ready, m_at_exchange);
-        ++m_round;
+      if (!at_exchange_.empty() && (all_started || lane_of(next_item) == 0)) {
+        std::swap(ready_, at_exchange_);
+        ++round_;
       } else if (!all_started) {
         return idle_fiber();
-      } else if (!m_at_barrier.empty()) {
-        std::swap(m_ready, m_at_barrier);
+      } else if (!at_barrier_.empty()) {
+        std::swap(ready_, at_barrier_);
       } else {
-        return &m_thread;
+        return &thread_;
       }
     }
-    return m_ready.pop();
+    return ready_.pop();
   }
 
   void switch_to(strand* next) {
-    if (next == m_running) return;
-    m_previous = std::exchange(m_running, next);
+    if (next == running_) return;
+    previous_ = std::exchange(running_, next);
     const context::transfer_t back = context::jump_fcontext(next->resume_point, this);
-    m_previous->resume_point = back.fctx;
+    previous_->resume_point = back.fctx;
   }
 
   void suspend(strand_queue& queue) noexcept {
-    m_has_suspended = true;
-    queue.push(m_running);
+    has_suspended_ = true;
+    queue.push(running_);
     switch_to(choose_next());
   }
 
   void finish_suspended_items() {
     switch_to(choose_next());
-    m_has_suspended = false;
+    has_suspended_ = false;
   }
 
   void* storage_of(uint64_t size) {
-    if (size > m_storage_size) {
-      m_storage_size = std::bit_ceil(std::max<uint64_t>(size, SICKLE_HOST_STORAGE_ALIGNMENT));
-      m_storage.reset(std::aligned_alloc(SICKLE_HOST_STORAGE_ALIGNMENT, m_storage_size));
-      if (!m_storage) fail(SICKLE_OUT_OF_MEMORY, "no memory is left for private variables; use smaller work-groups");
+    if (size > storage_size_) {
+      storage_size_ = std::bit_ceil(std::max<uint64_t>(size, SICKLE_HOST_STORAGE_ALIGNMENT));
+      storage_.reset(std::aligned_alloc(SICKLE_HOST_STORAGE_ALIGNMENT, storage_size_));
+      if (!storage_) fail(SICKLE_OUT_OF_MEMORY, "no memory is left for private variables; use smaller work-groups");
     }
-    return m_storage.get();
+    return storage_.get();
   }
 
   uint32_t lane_of(uint32_t item) const { return item & (sub_group_size - 1); }
@@ -159,39 +159,39 @@ class group_runner : sickle_host_group {
   // An item may write for the next round before its neighbours have read this one's, so rounds alternate between two
   // sets of slots.
   uint64_t exchange_values(uint32_t item, uint64_t value, uint32_t source_lane) {
-    uint64_t* values = m_values[m_round % 2];
+    uint64_t* values = values_[round_ % 2];
     values[item] = value;
-    suspend(m_at_exchange);
+    suspend(at_exchange_);
     return values[item - lane_of(item) + lane_of(source_lane)];
   }
 
   uint64_t exchange_votes(uint32_t item, bool vote) {
-    tally& count = m_tallies[m_round % 2][(item - lane_of(item)) / min_sub_group_size];
-    if (count.round != m_round) count = {m_round, 0};
+    tally& count = tallies_[round_ % 2][(item - lane_of(item)) / min_sub_group_size];
+    if (count.round != round_) count = {round_, 0};
     count.votes |= uint64_t{vote} << lane_of(item);
-    suspend(m_at_exchange);
+    suspend(at_exchange_);
     return count.votes;
   }
 
-  sickle_host_entry m_entry = nullptr;
-  const void* m_closure = nullptr;
-  bool m_has_suspended = false;
+  sickle_host_entry entry_ = nullptr;
+  const void* closure_ = nullptr;
+  bool has_suspended_ = false;
 
-  strand m_thread;
-  strand* m_running = &m_thread;
-  strand* m_previous = nullptr;
-  strand* m_idle = nullptr;
-  strand_queue m_ready, m_at_barrier, m_at_exchange;
-  std::deque<fiber> m_fibers;
+  strand thread_;
+  strand* running_ = &thread_;
+  strand* previous_ = nullptr;
+  strand* idle_ = nullptr;
+  strand_queue ready_, at_barrier_, at_exchange_;
+  std::deque<fiber> fibers_;
 
-  std::unique_ptr<void, decltype([](void* memory) { std::free(memory); })> m_storage;
-  uint64_t m_storage_size = 0;
+  std::unique_ptr<void, decltype([](void* memory) { std::free(memory); })> storage_;
+  uint64_t storage_size_ = 0;
 
-  uint64_t m_round = 0;
-  tally m_tallies[2][max_group_size / min_sub_group_size] = {};
-  uint64_t m_values[2][max_group_size];
-  alignas(128) std::byte m_group_scratch[SICKLE_GROUP_SCRATCH_SIZE];
-  alignas(128) std::byte m_local_memory[local_memory_capacity];
+  uint64_t round_ = 0;
+  tally tallies_[2][max_group_size / min_sub_group_size] = {};
+  uint64_t values_[2][max_group_size];
+  alignas(128) std::byte group_scratch_[SICKLE_GROUP_SCRATCH_SIZE];
+  alignas(128) std::byte local_memory_[local_memory_capacity];
 };
 
 /// Not a thread_local object, which the main thread would destroy before static destructors wait for kernels.

@@ -56,25 +56,25 @@ sickle_device_t::sickle_device_t(ze_driver_handle_t driver, uint32_t driver_inde
     describe_memory();
     choose_queue_group();
   } catch (const failure& refusal) {
-    info.unusable_reason = (m_obstacle = refusal.what()).c_str();
+    info.unusable_reason = (obstacle_ = refusal.what()).c_str();
   }
 }
 
 void sickle_device_t::describe_driver() {
-  check(api().zeDriverGetApiVersion(driver, &m_api_version), "read the driver's version");
-  m_version = std::to_string(ZE_MAJOR_VERSION(m_api_version)) + "." + std::to_string(ZE_MINOR_VERSION(m_api_version));
-  m_driver_version =
+  check(api().zeDriverGetApiVersion(driver, &api_version_), "read the driver's version");
+  version_ = std::to_string(ZE_MAJOR_VERSION(api_version_)) + "." + std::to_string(ZE_MINOR_VERSION(api_version_));
+  driver_version_ =
       std::to_string(read(api().zeDriverGetProperties, driver, ZE_STRUCTURE_TYPE_DRIVER_PROPERTIES).driverVersion);
-  info.platform_version = info.version = m_version.c_str();
-  info.driver_version = m_driver_version.c_str();
+  info.platform_version = info.version = version_.c_str();
+  info.driver_version = driver_version_.c_str();
 }
 
 void sickle_device_t::describe_hardware() {
   // From 1.2 on, the timer's rate can be had exactly; before, only its period in whole nanoseconds.
-  const bool gives_rate = m_api_version >= ZE_API_VERSION_1_2;
+  const bool gives_rate = api_version_ >= ZE_API_VERSION_1_2;
   const auto device = read(api().zeDeviceGetProperties, handle,
                            gives_rate ? ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES_1_2 : ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES);
-  info.name = m_name.assign(device.name, strnlen(device.name, sizeof device.name)).c_str();
+  info.name = name_.assign(device.name, strnlen(device.name, sizeof device.name)).c_str();
   info.type = device.type == ZE_DEVICE_TYPE_GPU   ? SICKLE_DEVICE_GPU
               : device.type == ZE_DEVICE_TYPE_CPU ? SICKLE_DEVICE_CPU
                                                   : SICKLE_DEVICE_ACCELERATOR;
@@ -84,7 +84,7 @@ void sickle_device_t::describe_hardware() {
   info.clock_mhz = device.coreClockRate;
   info.max_allocation_size = device.maxMemAllocSize - 1;  // An allocation must be less than that.
   if (device.flags & ZE_DEVICE_PROPERTY_FLAG_ECC) info.abilities |= SICKLE_HAS_ERROR_CORRECTION;
-  if (m_api_version < ZE_API_VERSION_1_1) fail(SICKLE_UNSUPPORTED, "its driver is older than Level Zero 1.1");
+  if (api_version_ < ZE_API_VERSION_1_1) fail(SICKLE_UNSUPPORTED, "its driver is older than Level Zero 1.1");
 
   const uint32_t bits = std::min({device.timestampValidBits, device.kernelTimestampValidBits, 64U});
   if (device.timerResolution == 0 || bits == 0) return;
@@ -113,21 +113,21 @@ void sickle_device_t::describe_kernels() {
                     info.max_local_size);
   std::ranges::copy(std::array{compute.maxGroupCountX, compute.maxGroupCountY, compute.maxGroupCountZ},
                     info.max_group_count);
-  m_sub_group_sizes = usable_sub_group_sizes({compute.subGroupSizes, compute.subGroupSizes + compute.numSubGroupSizes});
-  if (m_sub_group_sizes.empty()) fail(SICKLE_UNSUPPORTED, "it lacks sub-groups");
-  info.sub_group_sizes = m_sub_group_sizes.data();
-  info.sub_group_size_count = m_sub_group_sizes.size();
+  sub_group_sizes_ = usable_sub_group_sizes({compute.subGroupSizes, compute.subGroupSizes + compute.numSubGroupSizes});
+  if (sub_group_sizes_.empty()) fail(SICKLE_UNSUPPORTED, "it lacks sub-groups");
+  info.sub_group_sizes = sub_group_sizes_.data();
+  info.sub_group_size_count = sub_group_sizes_.size();
 
   const auto can_add = [](ze_device_fp_atomic_ext_flags_t flags) {
     return (flags & ZE_DEVICE_FP_ATOMIC_EXT_FLAG_GLOBAL_ADD) && (flags & ZE_DEVICE_FP_ATOMIC_EXT_FLAG_LOCAL_ADD);
   };
   const bool has_float_atomics =
       can_add(atomics.fp32Flags) && (!(info.abilities & SICKLE_HAS_FP64) || can_add(atomics.fp64Flags));
-  m_options = spirv_dialect{ZE_MINOR_VERSION(modules.spirvVersionSupported), true, m_sub_group_sizes[0],
-                            has_float_atomics, info.abilities}
-                  .options();
-  m_target.options = m_options.c_str();
-  info.targets = &m_target_list;
+  options_ = spirv_dialect{ZE_MINOR_VERSION(modules.spirvVersionSupported), true, sub_group_sizes_[0],
+                           has_float_atomics, info.abilities}
+                 .options();
+  target_.options = options_.c_str();
+  info.targets = &target_list_;
   info.target_count = 1;
 }
 

@@ -15,7 +15,7 @@ using shared_event = std::shared_ptr<std::remove_pointer_t<ze_event_handle_t>>;
 class event_pool {
  public:
   event_pool(ze_context_handle_t context, std::vector<ze_device_handle_t> devices, ze_event_pool_flags_t flags)
-      : m_context(context), m_devices(std::move(devices)), m_flags(flags | ZE_EVENT_POOL_FLAG_HOST_VISIBLE) {}
+      : context_(context), devices_(std::move(devices)), flags_(flags | ZE_EVENT_POOL_FLAG_HOST_VISIBLE) {}
 
   /// An event that is not signalled.
   shared_event take();
@@ -23,14 +23,14 @@ class event_pool {
  private:
   ze_event_handle_t spare_or_new();
 
-  const ze_context_handle_t m_context;
-  std::vector<ze_device_handle_t> m_devices;
-  const ze_event_pool_flags_t m_flags;
+  const ze_context_handle_t context_;
+  std::vector<ze_device_handle_t> devices_;
+  const ze_event_pool_flags_t flags_;
 
-  std::mutex m_mutex;
-  std::vector<owned_event_pool> m_slabs;
-  std::vector<owned_event> m_events;  ///< After the slabs, so destroyed before them.
-  std::vector<ze_event_handle_t> m_spare;
+  std::mutex mutex_;
+  std::vector<owned_event_pool> slabs_;
+  std::vector<owned_event> events_;  ///< After the slabs, so destroyed before them.
+  std::vector<ze_event_handle_t> spare_;
 };
 
 bool is_signalled(const shared_event& event);

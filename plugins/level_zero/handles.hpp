@@ -38,14 +38,14 @@ struct sickle_device_t {
   void describe_kernels();
   void choose_queue_group();
 
-  sickle_code_target m_target{sizeof(sickle_code_target), SICKLE_CODE_SPIRV, "", ""};
-  const sickle_code_target* m_target_list = &m_target;
-  std::string m_name, m_version, m_driver_version, m_options, m_obstacle;
-  std::vector<uint32_t> m_sub_group_sizes;
-  ze_api_version_t m_api_version = ZE_API_VERSION_1_0;
+  sickle_code_target target_{sizeof(sickle_code_target), SICKLE_CODE_SPIRV, "", ""};
+  const sickle_code_target* target_list_ = &target_;
+  std::string name_, version_, driver_version_, options_, obstacle_;
+  std::vector<uint32_t> sub_group_sizes_;
+  ze_api_version_t api_version_ = ZE_API_VERSION_1_0;
 
-  std::mutex m_anchor_mutex;
-  sickle::plugin::clock_anchor m_anchor;
+  std::mutex anchor_mutex_;
+  sickle::plugin::clock_anchor anchor_;
 };
 
 struct sickle_context_t {

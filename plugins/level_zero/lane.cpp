@@ -19,7 +19,7 @@ void retire(std::deque<sickle_lane_t::link>& chain) {
 /// One command of the plugin interface, which may take several of Level Zero's.
 class command {
  public:
-  command(sickle_lane lane, sickle_mark mark) : m_lock(lane->mutex), m_lane(*lane), m_mark(mark) {
+  command(sickle_lane lane, sickle_mark mark) : lock_(lane->mutex), lane_(*lane), mark_(mark) {
     if (!mark || !mark->is_timed) return;
     mark->start.reset();
     mark->anchor = lane->device->anchor();
@@ -28,9 +28,9 @@ class command {
   /// Appends through `call(list, signalled event, wait count, awaited events)`.
   template <typename Call>
   void add(const char* what, Call call, shared_event awaited = nullptr) {
-    if (m_lane.is_given_out) add_full_barrier();
+    if (lane_.is_given_out) add_full_barrier();
     link(what, call, std::move(awaited));
-    if (m_lane.is_given_out) add_full_barrier();
+    if (lane_.is_given_out) add_full_barrier();
   }
 
   /// Orders the commands that take no part in the chain too.
@@ -42,30 +42,30 @@ class command {
 
   /// An event that stands for all that is appended.
   shared_event end() {
-    if (m_lane.chain.empty() || m_lane.is_given_out) add_full_barrier();
-    return m_lane.chain.back().signalled;
+    if (lane_.chain.empty() || lane_.is_given_out) add_full_barrier();
+    return lane_.chain.back().signalled;
   }
 
  private:
   template <typename Call>
   void link(const char* what, Call call, shared_event awaited = nullptr) {
-    if (++m_lane.appended % retire_interval == 0) retire(m_lane.chain);
-    const bool is_timed = m_mark && m_mark->is_timed;
-    shared_event signalled = (is_timed ? m_lane.context->timed_events : m_lane.context->events).take();
+    if (++lane_.appended % retire_interval == 0) retire(lane_.chain);
+    const bool is_timed = mark_ && mark_->is_timed;
+    shared_event signalled = (is_timed ? lane_.context->timed_events : lane_.context->events).take();
     ze_event_handle_t waits[2];
     uint32_t count = 0;
-    if (!m_lane.chain.empty()) waits[count++] = m_lane.chain.back().signalled.get();
+    if (!lane_.chain.empty()) waits[count++] = lane_.chain.back().signalled.get();
     if (awaited) waits[count++] = awaited.get();
 
-    check(call(m_lane.list.get(), signalled.get(), count, count != 0 ? waits : nullptr), "queue ", what);
-    if (m_mark) m_mark->end = signalled;
-    if (is_timed && !m_mark->start) m_mark->start = signalled;
-    m_lane.chain.push_back({std::move(signalled), std::move(awaited)});
+    check(call(lane_.list.get(), signalled.get(), count, count != 0 ? waits : nullptr), "queue ", what);
+    if (mark_) mark_->end = signalled;
+    if (is_timed && !mark_->start) mark_->start = signalled;
+    lane_.chain.push_back({std::move(signalled), std::move(awaited)});
   }
 
-  std::lock_guard<std::mutex> m_lock;
-  sickle_lane_t& m_lane;
-  sickle_mark m_mark;
+  std::lock_guard<std::mutex> lock_;
+  sickle_lane_t& lane_;
+  sickle_mark mark_;
 };
 
 /// A region's sizes and pitches have 32 bits.

@@ -7,16 +7,16 @@ using namespace sickle::plugin;
 // The driver does not say which of the host's clocks it reads, so ours is read right after.
 clock_anchor sickle_device_t::anchor() {
   constexpr uint64_t lifetime = 1'000'000'000, prompt_call = 50'000;  // Nanoseconds. The two clocks drift apart.
-  const std::lock_guard lock(m_anchor_mutex);
-  if (m_anchor.host_time != 0 && monotonic_nanoseconds() - m_anchor.host_time < lifetime) return m_anchor;
+  const std::lock_guard lock(anchor_mutex_);
+  if (anchor_.host_time != 0 && monotonic_nanoseconds() - anchor_.host_time < lifetime) return anchor_;
   for (int attempt = 0; attempt < 4; ++attempt) {
     const uint64_t before = monotonic_nanoseconds();
     uint64_t unnamed_clock = 0;
-    check(api().zeDeviceGetGlobalTimestamps(handle, &unnamed_clock, &m_anchor.device_ticks), "read the device's clock");
-    m_anchor.host_time = monotonic_nanoseconds();
-    if (m_anchor.host_time - before < prompt_call) break;
+    check(api().zeDeviceGetGlobalTimestamps(handle, &unnamed_clock, &anchor_.device_ticks), "read the device's clock");
+    anchor_.host_time = monotonic_nanoseconds();
+    if (anchor_.host_time - before < prompt_call) break;
   }
-  return m_anchor;
+  return anchor_;
 }
 
 namespace sickle::plugin {

@@ -55,20 +55,20 @@ T sickle_device_t::value(cl_device_info name) const {
 std::string sickle_device_t::text(cl_device_info name) const { return query_text(api().clGetDeviceInfo, id, name); }
 
 bool sickle_device_t::has_extension(const std::string& name) const {
-  return m_extensions.find(" " + name + " ") != std::string::npos;
+  return extensions_.find(" " + name + " ") != std::string::npos;
 }
 
 void sickle_device_t::lack(const std::string& what) {
-  m_lacks += (m_lacks.empty() ? "it lacks " : "; ") + what;
-  info.unusable_reason = m_lacks.c_str();
+  lacks_ += (lacks_.empty() ? "it lacks " : "; ") + what;
+  info.unusable_reason = lacks_.c_str();
 }
 
 sickle_device_t::sickle_device_t(cl_platform_id platform, cl_device_id id)
-    : platform(platform), id(id), usm{{platform}}, m_extensions(" " + text(CL_DEVICE_EXTENSIONS) + " ") {
+    : platform(platform), id(id), usm{{platform}}, extensions_(" " + text(CL_DEVICE_EXTENSIONS) + " ") {
   describe_identity();
   describe_limits();
   describe_memory();
-  if (has_extension("cl_nv_device_attribute_query") && m_platform_vendor.starts_with("NVIDIA")) {
+  if (has_extension("cl_nv_device_attribute_query") && platform_vendor_.starts_with("NVIDIA")) {
     describe_ptx();
   } else {
     describe_spirv();
@@ -78,23 +78,23 @@ sickle_device_t::sickle_device_t(cl_platform_id platform, cl_device_id id)
   if (value<cl_uint>(CL_DEVICE_ADDRESS_BITS) != 64) lack("64-bit addresses");
   if (!value<cl_bool>(CL_DEVICE_ENDIAN_LITTLE)) lack("the host's byte order");
 
-  target.architecture = m_architecture.c_str();
-  target.options = m_options.c_str();
-  info.targets = &m_target_list;
+  target.architecture = architecture_.c_str();
+  target.options = options_.c_str();
+  info.targets = &target_list_;
   info.target_count = 1;
-  info.sub_group_sizes = m_sub_group_sizes.data();
-  info.sub_group_size_count = m_sub_group_sizes.size();
+  info.sub_group_sizes = sub_group_sizes_.data();
+  info.sub_group_size_count = sub_group_sizes_.size();
 }
 
 void sickle_device_t::describe_identity() {
   const auto platform_text = [&](cl_platform_info name) { return query_text(api().clGetPlatformInfo, platform, name); };
-  info.platform_name = (m_platform_name = platform_text(CL_PLATFORM_NAME)).c_str();
-  info.platform_vendor = (m_platform_vendor = platform_text(CL_PLATFORM_VENDOR)).c_str();
-  info.platform_version = (m_platform_version = platform_text(CL_PLATFORM_VERSION)).c_str();
-  info.name = (m_name = text(CL_DEVICE_NAME)).c_str();
-  info.vendor = (m_vendor = text(CL_DEVICE_VENDOR)).c_str();
-  info.version = (m_version = text(CL_DEVICE_VERSION)).c_str();
-  info.driver_version = (m_driver_version = text(CL_DRIVER_VERSION)).c_str();
+  info.platform_name = (platform_name_ = platform_text(CL_PLATFORM_NAME)).c_str();
+  info.platform_vendor = (platform_vendor_ = platform_text(CL_PLATFORM_VENDOR)).c_str();
+  info.platform_version = (platform_version_ = platform_text(CL_PLATFORM_VERSION)).c_str();
+  info.name = (name_ = text(CL_DEVICE_NAME)).c_str();
+  info.vendor = (vendor_ = text(CL_DEVICE_VENDOR)).c_str();
+  info.version = (version_ = text(CL_DEVICE_VERSION)).c_str();
+  info.driver_version = (driver_version_ = text(CL_DRIVER_VERSION)).c_str();
   info.vendor_id = value<cl_uint>(CL_DEVICE_VENDOR_ID);
   const auto type = value<cl_device_type>(CL_DEVICE_TYPE);
   info.type = type & CL_DEVICE_TYPE_GPU   ? SICKLE_DEVICE_GPU
@@ -167,9 +167,9 @@ void sickle_device_t::describe_ptx() {
   const auto major = value<cl_uint>(CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV);
   if (major < 5) lack("compute capability 5.0");
   target.format = SICKLE_CODE_PTX;
-  m_architecture = "sm_" + std::to_string(major * 10 + value<cl_uint>(CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV));
-  m_options = "opencl";
-  m_sub_group_sizes = {value<cl_uint>(CL_DEVICE_WARP_SIZE_NV)};
+  architecture_ = "sm_" + std::to_string(major * 10 + value<cl_uint>(CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV));
+  options_ = "opencl";
+  sub_group_sizes_ = {value<cl_uint>(CL_DEVICE_WARP_SIZE_NV)};
   info.abilities |= SICKLE_HAS_FP16 | SICKLE_HAS_FP64 | SICKLE_HAS_ATOMIC64;
   // Its SVM is coarse-grained. But it maps a buffer into pinned memory, which the GPU sees at the same address.
   reaches_mapped_buffers = (info.abilities & SICKLE_HAS_HOST_MEMORY) == 0;
@@ -183,10 +183,10 @@ void sickle_device_t::describe_spirv() {
   std::optional<uint32_t> minor_version;
   for (uint32_t minor = 0; minor < 10; ++minor)
     if (languages.find("SPIR-V_1." + std::to_string(minor)) != std::string::npos) minor_version = minor;
-  if (!minor_version || !api().clCreateProgramWithIL || m_version < "OpenCL 2.1") lack("SPIR-V (OpenCL 2.1 or later)");
+  if (!minor_version || !api().clCreateProgramWithIL || version_ < "OpenCL 2.1") lack("SPIR-V (OpenCL 2.1 or later)");
 
   // OpenCL 2 has all of these, and OpenCL 3 makes them optional.
-  if (m_version >= "OpenCL 3") {
+  if (version_ >= "OpenCL 3") {
     constexpr cl_device_atomic_capabilities needed = CL_DEVICE_ATOMIC_ORDER_SEQ_CST | CL_DEVICE_ATOMIC_SCOPE_DEVICE;
     const auto atomics = value<cl_device_atomic_capabilities>(CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES);
     if ((atomics & needed) != needed) lack("sequentially consistent atomics of device scope");
@@ -198,11 +198,11 @@ void sickle_device_t::describe_spirv() {
   const bool can_force_size = has_extension("cl_intel_required_subgroup_size");
   const auto sizes = can_force_size ? query_list<size_t>(api().clGetDeviceInfo, id, CL_DEVICE_SUB_GROUP_SIZES_INTEL)
                                     : std::vector{value<size_t>(CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE)};
-  m_sub_group_sizes = usable_sub_group_sizes({sizes.begin(), sizes.end()});
+  sub_group_sizes_ = usable_sub_group_sizes({sizes.begin(), sizes.end()});
   // PoCL's sub-groups give wrong results when one is partial, or when only some of a work-group's call a function.
   const bool has_sub_groups =
-      !m_sub_group_sizes.empty() && !is_pocl() && (has_intel_sub_groups || has_extension("cl_khr_subgroup_shuffle"));
-  if (!has_sub_groups) m_sub_group_sizes = {1};
+      !sub_group_sizes_.empty() && !is_pocl() && (has_intel_sub_groups || has_extension("cl_khr_subgroup_shuffle"));
+  if (!has_sub_groups) sub_group_sizes_ = {1};
 
   // From cl_ext_float_atomics, which headers before 2023 lack.
   constexpr cl_device_info float_atomics = 0x4231, double_atomics = 0x4232;
@@ -210,33 +210,33 @@ void sickle_device_t::describe_spirv() {
   const auto can_add = [&](cl_device_info type) { return (~value<cl_bitfield>(type) & global_and_local_add) == 0; };
   const bool has_float_atomics = has_extension("cl_ext_float_atomics") && can_add(float_atomics) &&
                                  (!(info.abilities & SICKLE_HAS_FP64) || can_add(double_atomics));
-  m_options =
+  options_ =
       spirv_dialect{minor_version.value_or(0), has_intel_sub_groups,
-                    can_force_size || !has_sub_groups ? m_sub_group_sizes[0] : 0, has_float_atomics, info.abilities}
+                    can_force_size || !has_sub_groups ? sub_group_sizes_[0] : 0, has_float_atomics, info.abilities}
           .options();
   // PoCL keeps a cache of its own, and would compile every kernel of the module to give a binary.
   gives_faster_binaries = !is_pocl();
 }
 
 cl_context sickle_context_t::native() {
-  const std::lock_guard lock(m_start_mutex);
-  if (!m_native) {
+  const std::lock_guard lock(start_mutex_);
+  if (!native_) {
     std::vector<cl_device_id> ids(devices.size());
     std::ranges::transform(devices, ids.begin(), &sickle_device_t::id);
     const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM, cl_context_properties(devices[0]->platform), 0};
     cl_int code = CL_SUCCESS;
-    m_native.reset(api().clCreateContext(properties, ids.size(), ids.data(), nullptr, nullptr, &code));
+    native_.reset(api().clCreateContext(properties, ids.size(), ids.data(), nullptr, nullptr, &code));
     check(code, "start ", devices[0]->info.name);
   }
   if (devices[0]->memory == memory_model::svm && !placeholder_block)
-    placeholder_block = api().clSVMAlloc(m_native.get(), CL_MEM_READ_WRITE, 1, 0);
-  return m_native.get();
+    placeholder_block = api().clSVMAlloc(native_.get(), CL_MEM_READ_WRITE, 1, 0);
+  return native_.get();
 }
 
 sickle_context_t::~sickle_context_t() {
   clocks.clear();
   transfer_modules.clear();
-  if (placeholder_block) api().clSVMFree(m_native.get(), placeholder_block);
+  if (placeholder_block) api().clSVMFree(native_.get(), placeholder_block);
 }
 
 namespace sickle::plugin {

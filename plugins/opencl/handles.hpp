@@ -47,7 +47,7 @@ struct sickle_device_t {
   T value(cl_device_info name) const;
   std::string text(cl_device_info name) const;
   bool has_extension(const std::string& name) const;
-  bool is_pocl() const { return m_platform_name == "Portable Computing Language"; }
+  bool is_pocl() const { return platform_name_ == "Portable Computing Language"; }
   void lack(const std::string& what);
 
   void describe_identity();
@@ -56,15 +56,15 @@ struct sickle_device_t {
   void describe_ptx();
   void describe_spirv();
 
-  const sickle_code_target* m_target_list = &target;
-  std::string m_platform_name, m_platform_vendor, m_platform_version, m_name, m_vendor, m_version, m_driver_version;
-  std::string m_extensions, m_architecture, m_options, m_lacks;
-  std::vector<uint32_t> m_sub_group_sizes;
+  const sickle_code_target* target_list_ = &target;
+  std::string platform_name_, platform_vendor_, platform_version_, name_, vendor_, version_, driver_version_;
+  std::string extensions_, architecture_, options_, lacks_;
+  std::vector<uint32_t> sub_group_sizes_;
 };
 
 struct sickle_context_t {
   explicit sickle_context_t(std::span<const sickle_device> devices, sickle::plugin::owned_context adopted = {})
-      : devices(devices.begin(), devices.end()), m_native(std::move(adopted)) {}
+      : devices(devices.begin(), devices.end()), native_(std::move(adopted)) {}
   sickle_context_t(const sickle_context_t&) = delete;
   sickle_context_t& operator=(const sickle_context_t&) = delete;
   ~sickle_context_t();
@@ -92,8 +92,8 @@ struct sickle_context_t {
   std::map<sickle_device, sickle::plugin::clock_offset> clocks;
 
  private:
-  std::mutex m_start_mutex;
-  sickle::plugin::owned_context m_native;
+  std::mutex start_mutex_;
+  sickle::plugin::owned_context native_;
 };
 
 struct sickle_kernel_t {
@@ -165,7 +165,7 @@ struct transfer {
   /// As the kernels declare it. The width counts elements, and pitches count bytes.
   struct {
     uint64_t to, from, width, rows, slices, to_pitch[2], from_pitch[2];
-  } m_job{};
+  } job_{};
 };
 
 // lane.cpp

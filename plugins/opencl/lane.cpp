@@ -51,26 +51,26 @@ void start_profiling(sickle_lane_t& lane) {
 /// One command of the plugin interface, which may take several of OpenCL's.
 class command {
  public:
-  command(sickle_lane lane, sickle_mark mark) : m_lock(lane->mutex), m_lane(*lane), m_mark(mark) {
+  command(sickle_lane lane, sickle_mark mark) : lock_(lane->mutex), lane_(*lane), mark_(mark) {
     if (!mark || !mark->is_timed) return;
-    start_profiling(m_lane);
+    start_profiling(lane_);
     mark->start.reset();
     mark->times.reset();
   }
 
   template <typename Call>
   void add(const char* what, Call call) {
-    enqueue(m_lane, std::exchange(m_lane.expects_record, false) || m_mark, what, call);
-    if (!m_mark) return;
-    m_mark->lane = &m_lane;
-    m_mark->end = share(m_lane.last);
-    if (m_mark->is_timed && !m_mark->start) m_mark->start = share(m_lane.last);
+    enqueue(lane_, std::exchange(lane_.expects_record, false) || mark_, what, call);
+    if (!mark_) return;
+    mark_->lane = &lane_;
+    mark_->end = share(lane_.last);
+    if (mark_->is_timed && !mark_->start) mark_->start = share(lane_.last);
   }
 
  private:
-  std::lock_guard<std::mutex> m_lock;
-  sickle_lane_t& m_lane;
-  sickle_mark m_mark;
+  std::lock_guard<std::mutex> lock_;
+  sickle_lane_t& lane_;
+  sickle_mark mark_;
 };
 
 cl_int enqueue_host_copy(sickle_copy copy, cl_command_queue queue, cl_event* event) {

@@ -42,12 +42,12 @@ transfer::transfer(sickle_lane lane, const sickle_copy& copy) {
   const uint64_t *to_pitch = copy.destination_pitch, *from_pitch = copy.source_pitch;
   const uint64_t all = to | from | width | to_pitch[0] | to_pitch[1] | from_pitch[0] | from_pitch[1];
   const uint64_t size = all % 16 == 0 ? 16 : all % 4 == 0 ? 4 : 1;
-  m_job = {to, from, width / size, rows, slices, {to_pitch[0], to_pitch[1]}, {from_pitch[0], from_pitch[1]}};
+  job_ = {to, from, width / size, rows, slices, {to_pitch[0], to_pitch[1]}, {from_pitch[0], from_pitch[1]}};
   prepare(lane, "copy_" + std::to_string(size));
 }
 
 transfer::transfer(sickle_lane lane, const sickle_fill& fill)
-    : m_job{uintptr_t(fill.destination), fill.value, fill.count, 1, 1, {}, {}} {
+    : job_{uintptr_t(fill.destination), fill.value, fill.count, 1, 1, {}, {}} {
   prepare(lane, "fill_" + std::to_string(fill.element_size));
 }
 
@@ -55,12 +55,12 @@ void transfer::prepare(sickle_lane lane, const std::string& symbol) {
   sickle_kernel_info info{};
   launch.kernel = module_kernel(transfer_module(lane->context, lane->device), symbol.c_str(), info);
   const uint32_t items = std::min({uint64_t{256}, info.max_group_size, lane->device->info.max_local_size[0]});
-  const uint64_t needed = (m_job.width * m_job.rows * m_job.slices + items - 1) / items;
+  const uint64_t needed = (job_.width * job_.rows * job_.slices + items - 1) / items;
   std::ranges::copy(std::array<uint32_t, 3>{items, 1, 1}, launch.local_size);
   const uint64_t enough = std::max(lane->device->info.compute_units, 1U) * uint64_t{16};
   std::ranges::copy(std::array<uint64_t, 3>{std::min(needed, enough), 1, 1}, launch.group_count);
-  launch.closure = &m_job;
-  launch.closure_size = sizeof m_job;
+  launch.closure = &job_;
+  launch.closure_size = sizeof job_;
 }
 
 }  // namespace sickle::plugin

@@ -11,7 +11,7 @@ namespace {
 
 class examiner {
  public:
-  examiner(std::size_t first_step, std::FILE* reports) : m_first_step(first_step), m_reports(reports) {}
+  examiner(std::size_t first_step, std::FILE* reports) : first_step_(first_step), reports_(reports) {}
 
   void run(const std::string& path) {
     for (const table_rule& rule : table_rules)
@@ -53,7 +53,7 @@ class examiner {
   }
 
   void run_on(const sickle_plugin& plugin, sickle_device device) {
-    if (m_next_step >= m_first_step) report(report_kind::heading, name(describe(plugin, device)));
+    if (next_step_ >= first_step_) report(report_kind::heading, name(describe(plugin, device)));
     for (const auto* rules : {&description_rules, &memory_rules, &kernel_rules, &lane_rules}) {
       for (const device_rule& rule : *rules) {
         step(report_kind::begins, rule.statement, [&] {
@@ -67,7 +67,7 @@ class examiner {
 
   /// False if an earlier process took the step.
   bool step(report_kind beginning, const char* statement, const std::function<void()>& test) {
-    if (m_next_step++ < m_first_step) return false;
+    if (next_step_++ < first_step_) return false;
     report(beginning, statement);
     try {
       test();
@@ -85,13 +85,13 @@ class examiner {
 
   void report(report_kind kind, std::string line) {
     std::ranges::replace(line, '\n', ' ');
-    std::fprintf(m_reports, "%c%s\n", char(kind), line.c_str());
-    std::fflush(m_reports);
+    std::fprintf(reports_, "%c%s\n", char(kind), line.c_str());
+    std::fflush(reports_);
   }
 
-  const std::size_t m_first_step;
-  std::size_t m_next_step = 0;
-  std::FILE* m_reports;
+  const std::size_t first_step_;
+  std::size_t next_step_ = 0;
+  std::FILE* reports_;
 };
 
 }  // namespace

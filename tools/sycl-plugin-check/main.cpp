@@ -26,14 +26,14 @@ The exit status is 0 if every rule is kept, 1 if one is broken, and 77 if there 
 
 class supervisor {
  public:
-  supervisor(std::string path, int timeout) : m_path(std::move(path)), m_timeout(timeout) {}
+  supervisor(std::string path, int timeout) : path_(std::move(path)), timeout_(timeout) {}
 
   int run() {
-    while (!m_is_over) follow_one_examiner();
-    std::printf("%d kept, %d broken, %d skipped\n", m_kept, m_broken, m_skipped);
-    if (m_broken != 0) return 1;
-    if (m_no_device_reason.empty()) return 0;
-    std::printf("There is no device to test: %s\n", m_no_device_reason.c_str());
+    while (!is_over_) follow_one_examiner();
+    std::printf("%d kept, %d broken, %d skipped\n", kept_, broken_, skipped_);
+    if (broken_ != 0) return 1;
+    if (no_device_reason_.empty()) return 0;
+    std::printf("There is no device to test: %s\n", no_device_reason_.c_str());
     return 77;
   }
 
@@ -45,34 +45,34 @@ class supervisor {
     if (child < 0) throw std::system_error(errno, std::generic_category(), "cannot start a process");
     if (child == 0) {
       prctl(PR_SET_PDEATHSIG, SIGKILL);
-      examine(m_path, m_steps, fdopen(channel[1], "w"));
+      examine(path_, steps_, fdopen(channel[1], "w"));
     }
     close(channel[1]);
-    const int broken_before = m_broken;
+    const int broken_before = broken_;
     const bool has_hung = !read_reports(channel[0]);
     close(channel[0]);
     if (has_hung) kill(child, SIGKILL);
     int status = 0;
     waitpid(child, &status, 0);
-    if (m_broken != broken_before) return;
+    if (broken_ != broken_before) return;
 
-    if (m_statement.empty()) begin("the plugin stays sound from one rule to the next", true);
+    if (statement_.empty()) begin("the plugin stays sound from one rule to the next", true);
     if (has_hung) {
-      conclude(report_kind::broken, "it hung for " + std::to_string(m_timeout) + " seconds");
+      conclude(report_kind::broken, "it hung for " + std::to_string(timeout_) + " seconds");
     } else if (WIFSIGNALED(status)) {
       conclude(report_kind::broken, std::string("it crashed: ") + strsignal(WTERMSIG(status)));
-    } else if (status != 0 || m_statement != last_statement) {
+    } else if (status != 0 || statement_ != last_statement) {
       conclude(report_kind::broken, "it ended the process, with status " + std::to_string(WEXITSTATUS(status)));
     } else {
       conclude(report_kind::kept, "");
-      m_is_over = true;
+      is_over_ = true;
     }
   }
 
   /// False if the examiner falls silent without ending.
   bool read_reports(int channel) {
     std::string line;
-    for (pollfd source{channel, POLLIN, 0}; poll(&source, 1, m_timeout * 1000) > 0;) {
+    for (pollfd source{channel, POLLIN, 0}; poll(&source, 1, timeout_ * 1000) > 0;) {
       char next = 0;
       if (read(channel, &next, 1) != 1) return true;
       if (next != '\n') {
@@ -88,7 +88,7 @@ class supervisor {
   void take(report_kind kind, const std::string& text) {
     switch (kind) {
       case report_kind::heading: std::printf("\nOn %s:\n", text.c_str()); break;
-      case report_kind::no_device: m_no_device_reason = text; break;
+      case report_kind::no_device: no_device_reason_ = text; break;
       case report_kind::begins:
       case report_kind::begins_essential: begin(text, kind == report_kind::begins_essential); break;
       default: conclude(kind, text);
@@ -96,32 +96,32 @@ class supervisor {
   }
 
   void begin(const std::string& statement, bool is_essential) {
-    m_statement = statement;
-    m_is_essential = is_essential;
-    ++m_steps;
+    statement_ = statement;
+    is_essential_ = is_essential;
+    ++steps_;
   }
 
   void conclude(report_kind outcome, const std::string& detail) {
     const bool is_broken = outcome == report_kind::broken, is_kept = outcome == report_kind::kept;
-    ++(is_broken ? m_broken : is_kept ? m_kept : m_skipped);
+    ++(is_broken ? broken_ : is_kept ? kept_ : skipped_);
     std::printf("%-8s %s%s%s\n",
                 is_broken ? "BROKEN"
                 : is_kept ? "ok"
                           : "skipped",
-                m_statement.c_str(), detail.empty() ? "" : ": ", detail.c_str());
+                statement_.c_str(), detail.empty() ? "" : ": ", detail.c_str());
     std::fflush(stdout);
-    m_statement.clear();
-    m_is_over = is_broken && m_is_essential;
+    statement_.clear();
+    is_over_ = is_broken && is_essential_;
   }
 
-  const std::string m_path;
-  const int m_timeout;
-  std::size_t m_steps = 0;
-  std::string m_statement;  ///< Of the step in progress.
-  bool m_is_essential = false;
-  bool m_is_over = false;
-  int m_kept = 0, m_broken = 0, m_skipped = 0;
-  std::string m_no_device_reason;
+  const std::string path_;
+  const int timeout_;
+  std::size_t steps_ = 0;
+  std::string statement_;  ///< Of the step in progress.
+  bool is_essential_ = false;
+  bool is_over_ = false;
+  int kept_ = 0, broken_ = 0, skipped_ = 0;
+  std::string no_device_reason_;
 };
 
 int run(int count, char** arguments) {

@@ -20,9 +20,9 @@ bytes noise(std::size_t size, unsigned seed) {
 /// Memory of any kind, pageable included, that starts out with the given bytes.
 class block {
  public:
-  block(trial& run, sickle_memory_kind kind, const bytes& content) : m_run(run), m_kind(kind), m_pageable(content) {
+  block(trial& run, sickle_memory_kind kind, const bytes& content) : run_(run), kind_(kind), pageable_(content) {
     data =
-        kind == SICKLE_MEMORY_PAGEABLE ? m_pageable.data() : static_cast<uint8_t*>(run.allocate(kind, content.size()));
+        kind == SICKLE_MEMORY_PAGEABLE ? pageable_.data() : static_cast<uint8_t*>(run.allocate(kind, content.size()));
     if (kind == SICKLE_MEMORY_DEVICE) {
       run.copy(run.first, data, content.data(), content.size());
       run.finish(run.first);
@@ -33,17 +33,17 @@ class block {
 
   /// Once the lane has finished.
   bytes content() const {
-    if (m_kind == SICKLE_MEMORY_DEVICE) return m_run.read(m_run.first, data, m_pageable.size());
-    m_run.finish(m_run.first);
-    return {data, data + m_pageable.size()};
+    if (kind_ == SICKLE_MEMORY_DEVICE) return run_.read(run_.first, data, pageable_.size());
+    run_.finish(run_.first);
+    return {data, data + pageable_.size()};
   }
 
   uint8_t* data;
 
  private:
-  trial& m_run;
-  sickle_memory_kind m_kind;
-  bytes m_pageable;
+  trial& run_;
+  sickle_memory_kind kind_;
+  bytes pageable_;
 };
 
 void check_alignment(trial& run) {

@@ -21,16 +21,16 @@ std::vector<sickle_memory_kind> trial::memory_kinds() const {
 }
 
 const trial::loaded_kernel& trial::load(const kernel_record& record) {
-  if (const auto known = m_kernels.find(&record); known != m_kernels.end()) return known->second;
+  if (const auto known = kernels_.find(&record); known != kernels_.end()) return known->second;
   static std::map<sickle_device, const sickle_code_target*> best_targets;
   const sickle_code_target*& target = best_targets[device];
   if (!target) target = usable_targets(info).front();
   const std::string& code = code_for(*target, record);
-  sickle_module& holder = m_modules_by_code[&code];
+  sickle_module& holder = modules_by_code_[&code];
   if (!holder) holder = module(target->format, code.data(), code.size());
   loaded_kernel loaded{holder, nullptr, {}};
   loaded.handle = kernel(holder, symbol_of(record), &loaded.info);
-  return m_kernels[&record] = loaded;
+  return kernels_[&record] = loaded;
 }
 
 kernels::delay trial::slow_store(uint32_t* cell, uint32_t value, uint64_t stretch) {

@@ -83,8 +83,8 @@ class trial : public session {
  private:
   const loaded_kernel& load(const kernel_record& record);
 
-  std::map<const std::string*, sickle_module> m_modules_by_code;
-  std::map<const kernel_record*, loaded_kernel> m_kernels;
+  std::map<const std::string*, sickle_module> modules_by_code_;
+  std::map<const kernel_record*, loaded_kernel> kernels_;
 };
 
 const char* name_of(sickle_memory_kind kind);

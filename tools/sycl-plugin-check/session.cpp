@@ -48,38 +48,37 @@ session::session(const sickle_plugin& plugin, sickle_device device)
 }
 
 void session::close() {
-  for (sickle_lane lane : m_lanes) finish(lane);
-  for (sickle_mark mark : m_marks) SICKLE_CALL(*this, mark_destroy, mark);
-  for (sickle_lane lane : m_lanes) SICKLE_CALL(*this, lane_destroy, lane);
-  for (sickle_module module : m_modules) SICKLE_CALL(*this, module_destroy, module);
-  for (const allocation& block : m_allocations)
-    SICKLE_CALL(*this, deallocate, context, device, block.kind, block.begin);
+  for (sickle_lane lane : lanes_) finish(lane);
+  for (sickle_mark mark : marks_) SICKLE_CALL(*this, mark_destroy, mark);
+  for (sickle_lane lane : lanes_) SICKLE_CALL(*this, lane_destroy, lane);
+  for (sickle_module module : modules_) SICKLE_CALL(*this, module_destroy, module);
+  for (const allocation& block : allocations_) SICKLE_CALL(*this, deallocate, context, device, block.kind, block.begin);
   SICKLE_CALL(*this, context_destroy, context);
 }
 
 sickle_lane session::lane() {
   sickle_lane made = nullptr;
   SICKLE_CALL(*this, lane_create, context, device, &made);
-  return m_lanes.emplace_back(made);
+  return lanes_.emplace_back(made);
 }
 
 sickle_mark session::mark(uint32_t flags) {
   sickle_mark made = nullptr;
   SICKLE_CALL(*this, mark_create, context, device, flags, &made);
-  return m_marks.emplace_back(made);
+  return marks_.emplace_back(made);
 }
 
 void* session::allocate(sickle_memory_kind kind, uint64_t size, uint64_t alignment) {
   void* made = nullptr;
   SICKLE_CALL(*this, allocate, context, device, kind, size, alignment, &made);
-  m_allocations.push_back({static_cast<std::byte*>(made), size, kind});
+  allocations_.push_back({static_cast<std::byte*>(made), size, kind});
   return made;
 }
 
 sickle_module session::module(sickle_code_format format, const void* code, uint64_t size) {
   sickle_module made = nullptr;
   SICKLE_CALL(*this, module_load, context, device, format, code, size, &made);
-  return m_modules.emplace_back(made);
+  return modules_.emplace_back(made);
 }
 
 sickle_kernel session::kernel(sickle_module module, const char* symbol, sickle_kernel_info* info) {
@@ -92,7 +91,7 @@ sickle_kernel session::kernel(sickle_module module, const char* symbol, sickle_k
 }
 
 sickle_memory_kind session::kind_of(const void* pointer) const {
-  for (const allocation& block : m_allocations) {
+  for (const allocation& block : allocations_) {
     if (uintptr_t(pointer) - uintptr_t(block.begin) < block.size) return block.kind;
   }
   return SICKLE_MEMORY_PAGEABLE;

@@ -100,10 +100,10 @@ class session {
 
   sickle_memory_kind kind_of(const void* pointer) const;
 
-  std::vector<sickle_lane> m_lanes;
-  std::vector<sickle_mark> m_marks;
-  std::vector<sickle_module> m_modules;
-  std::vector<allocation> m_allocations;
+  std::vector<sickle_lane> lanes_;
+  std::vector<sickle_mark> marks_;
+  std::vector<sickle_module> modules_;
+  std::vector<allocation> allocations_;
 };
 
 }  // namespace sickle::check

@@ -4,10 +4,10 @@
 using namespace sickle::plugin;
 
 sickle_device_t::sickle_device_t(int ordinal) : ordinal(ordinal), description(vendor::describe(ordinal)) {
-  m_targets.reserve(description.formats.size());
+  targets_.reserve(description.formats.size());
   for (const sickle_code_format format : description.formats) {
-    m_targets.push_back({sizeof(sickle_code_target), format, description.architecture.c_str(), ""});
-    m_target_list.push_back(&m_targets.back());
+    targets_.push_back({sizeof(sickle_code_target), format, description.architecture.c_str(), ""});
+    target_list_.push_back(&targets_.back());
   }
   sickle_device_info& info = description.info;
   info.type = SICKLE_DEVICE_GPU;
@@ -18,18 +18,18 @@ sickle_device_t::sickle_device_t(int ordinal) : ordinal(ordinal), description(ve
   info.version = description.version.c_str();
   info.abilities |= SICKLE_HAS_FP16 | SICKLE_HAS_FP64 | SICKLE_HAS_ATOMIC64 | SICKLE_HAS_TIMED_MARKS |
                     SICKLE_HAS_HOST_MEMORY | SICKLE_HAS_DEDICATED_LOCAL_MEMORY;
-  info.targets = m_target_list.data();
-  info.target_count = m_target_list.size();
+  info.targets = target_list_.data();
+  info.target_count = target_list_.size();
   info.sub_group_sizes = &description.sub_group_size;
   info.sub_group_size_count = 1;
   info.max_allocation_size = info.global_memory_size;
 }
 
 void sickle_device_t::start() {
-  const std::lock_guard lock(m_start_mutex);
-  if (m_is_started) return;
-  m_context = vendor::open_context(ordinal);
-  m_is_started = true;
+  const std::lock_guard lock(start_mutex_);
+  if (is_started_) return;
+  context_ = vendor::open_context(ordinal);
+  is_started_ = true;
 }
 
 namespace sickle::plugin {

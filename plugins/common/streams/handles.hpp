@@ -34,9 +34,9 @@ struct sickle_device_t {
 
   /// Starts the device on first use. It then stays started, as it would under the vendor's own runtime.
   sickle::plugin::vendor::context context() {
-    if (!m_is_started.load(std::memory_order_acquire)) [[unlikely]]
+    if (!is_started_.load(std::memory_order_acquire)) [[unlikely]]
       start();
-    return m_context;
+    return context_;
   }
 
   const int ordinal;
@@ -46,11 +46,11 @@ struct sickle_device_t {
  private:
   void start();
 
-  std::vector<sickle_code_target> m_targets;
-  std::vector<const sickle_code_target*> m_target_list;
-  std::mutex m_start_mutex;
-  std::atomic<bool> m_is_started = false;
-  sickle::plugin::vendor::context m_context{};
+  std::vector<sickle_code_target> targets_;
+  std::vector<const sickle_code_target*> target_list_;
+  std::mutex start_mutex_;
+  std::atomic<bool> is_started_ = false;
+  sickle::plugin::vendor::context context_{};
 };
 
 struct sickle_context_t {
@@ -92,16 +92,16 @@ namespace sickle::plugin {
 /// Makes a device current, and then puts back whatever the program itself had made current.
 class device_scope {
  public:
-  explicit device_scope(sickle_device device) : m_has_entered(vendor::enter(device->context(), m_previous)) {}
+  explicit device_scope(sickle_device device) : has_entered_(vendor::enter(device->context(), previous_)) {}
   ~device_scope() {
-    if (m_has_entered) vendor::leave(m_previous);
+    if (has_entered_) vendor::leave(previous_);
   }
   device_scope(const device_scope&) = delete;
   device_scope& operator=(const device_scope&) = delete;
 
  private:
-  vendor::context m_previous{};
-  bool m_has_entered;
+  vendor::context previous_{};
+  bool has_entered_;
 };
 
 /// Deletes a handle with its device current, or without where the driver has shut down.

@@ -92,14 +92,14 @@ allocation* allocation_at(const void* address, size_t size) {
   return found;
 }
 
-exclusive_use::exclusive_use(const void* handle) : m_handle(handle) {
+exclusive_use::exclusive_use(const void* handle) : handle_(handle) {
   const std::lock_guard lock(exclusive_mutex);
   require(exclusive_handles.insert(handle).second, "threads do not use a list, kernel or event pool at the same time");
 }
 
 exclusive_use::~exclusive_use() {
   const std::lock_guard lock(exclusive_mutex);
-  exclusive_handles.erase(m_handle);
+  exclusive_handles.erase(handle_);
 }
 
 ze_result_t report(const refusal& refused) {

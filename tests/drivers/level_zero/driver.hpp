@@ -97,7 +97,7 @@ class exclusive_use {
   ~exclusive_use();
 
  private:
-  const void* m_handle;
+  const void* handle_;
 };
 
 /// Prints a broken rule too, since a caller may drop the result.
