@@ -3,13 +3,13 @@
 
 #include <type_traits>
 
-#define SICKLE_ASPECTS(X)                                                                                         \
-  X(cpu)                                                                                                          \
-  X(gpu)                                                                                                          \
-  X(accelerator) X(custom) X(emulated) X(host_debuggable) X(fp16) X(fp64) X(atomic64) X(image) X(online_compiler) \
-      X(online_linker) X(queue_profiling) X(usm_device_allocations) X(usm_host_allocations)                       \
-          X(usm_atomic_host_allocations) X(usm_shared_allocations) X(usm_atomic_shared_allocations)               \
-              X(usm_system_allocations)
+// clang-format off
+#define SICKLE_ASPECTS(X)                                                                                      \
+  X(cpu) X(gpu) X(accelerator) X(custom) X(emulated) X(host_debuggable) X(fp16) X(fp64) X(atomic64) X(image)   \
+  X(online_compiler) X(online_linker) X(queue_profiling) X(usm_device_allocations) X(usm_host_allocations)     \
+  X(usm_atomic_host_allocations) X(usm_shared_allocations) X(usm_atomic_shared_allocations)                    \
+  X(usm_system_allocations)
+// clang-format on
 
 namespace sycl {
 
