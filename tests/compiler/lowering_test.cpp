@@ -122,8 +122,9 @@ TEST_F(lowering, x86_vectorizes_math_across_the_work_items_of_a_group) {
       const size_t i = item.get_global_id(0);
       x[i] = sycl::exp(x[i]) + sycl::pow(sycl::sqrt(x[i]), sycl::log(x[i]));
     });)");
-  EXPECT_THAT(x86(), AllOf(HasSubstr("_ZGVeN16v_expf"), Not(HasSubstr("logf")), HasSubstr("_ZGVeN16vv_powf"),
-                           ContainsRegex("vsqrtps[^\n]*zmm")));
+  // exp and log are inline, and exp ends by scaling a whole vector.
+  EXPECT_THAT(x86(), AllOf(ContainsRegex("vscalefps[^\n]*zmm"), Not(HasSubstr("expf")), Not(HasSubstr("logf")),
+                           HasSubstr("_ZGVeN16vv_powf"), ContainsRegex("vsqrtps[^\n]*zmm")));
 }
 
 TEST_F(lowering, x86_skips_a_masked_store_when_no_lane_is_active) {

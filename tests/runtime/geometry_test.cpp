@@ -36,7 +36,8 @@ TEST(geometry, a_cpus_driver_gets_long_rows_and_short_strides) {
   EXPECT_THAT(range(driver, 1000, 1000).local_size, ElementsAre(1024, 4, 1));
   EXPECT_THAT(range(driver, 1000).group_count, ElementsAre(4, 1, 1));
   const launch_request sum{launch_kind::strided_range, 1, {1 << 26, 1, 1}, {1, 1, 1}, 4, {}};
-  EXPECT_THAT(plan_geometry(sum, driver, "k").group_count, ElementsAre(4097, 1, 1));
+  EXPECT_THAT(plan_geometry(sum, driver, "k").local_size, ElementsAre(240, 1, 1));
+  EXPECT_THAT(plan_geometry(sum, driver, "k").group_count, ElementsAre(4369, 1, 1));
 }
 
 TEST(geometry, slices_cover_every_group_once_within_the_limits) {
