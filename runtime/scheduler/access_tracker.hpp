@@ -28,7 +28,7 @@ struct buffer_access {
 template <typename Command>
 using command_list = boost::container::small_vector<Command, 3>;
 
-/// `Command` is a nullable pointer to something with `is_known_complete()`.
+/// `Command` is a nullable pointer to something with `is_known_complete()`, `issued_lane()` and `position`.
 template <typename Command>
 class access_tracker {
  public:
@@ -119,13 +119,27 @@ class access_tracker {
         readers.back() = command;
         return;
       }
-      if (readers.size() >= prune_at) {
-        const auto complete =
-            std::ranges::remove_if(readers, [](const Command& reader) { return reader->is_known_complete(); });
-        readers.erase(complete.begin(), complete.end());
-        prune_at = 2 * readers.size() + 8;  // Doubling keeps the cost per reader constant.
-      }
+      if (readers.size() >= prune_at) prune_readers();
       readers.push_back(command);
+    }
+
+    /// Lanes run in order, so a lane's latest reader stands for all its earlier ones.
+    void prune_readers() {
+      commands held, latest;
+      for (Command& reader : readers) {
+        if (reader->is_known_complete()) continue;
+        const auto* const lane = reader->issued_lane();
+        const auto same =
+            std::ranges::find_if(latest, [&](const Command& kept) { return kept->issued_lane() == lane; });
+        if (same == latest.end()) {
+          (lane == nullptr ? held : latest).push_back(std::move(reader));
+        } else if ((*same)->position < reader->position) {
+          *same = std::move(reader);
+        }
+      }
+      readers = std::move(held);
+      readers.insert(readers.end(), latest.begin(), latest.end());
+      prune_at = 2 * readers.size() + 8;  // Doubling keeps the cost per reader constant.
     }
   };
 

@@ -78,6 +78,8 @@ class command {
   phase current_phase() const { return phase_.load(std::memory_order_acquire); }
   /// Does not ask the device, so it may lag behind the truth.
   bool is_known_complete() const;
+  /// Null until it is issued.
+  const lane* issued_lane() const { return current_phase() == phase::issued ? assigned_lane : nullptr; }
   /// Whether anything but its lane refers to it, and so may yet wait for it.
   bool is_shared() const { return references_.load(std::memory_order_relaxed) > 1; }
 

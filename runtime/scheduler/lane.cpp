@@ -13,6 +13,8 @@ namespace {
 /// A lane that nobody waits for still marks and checks its progress this often, so that what it keeps stays bounded.
 constexpr sequence poll_interval = 64;
 constexpr std::size_t spare_mark_limit = 1024;
+/// Marks keep their commands for get_wait_list, but only the latest do, or a backlog would take twice the memory.
+constexpr std::size_t remembered_command_limit = 4096;
 
 }  // namespace
 
@@ -115,6 +117,8 @@ bool lane::try_issue(const command_ref& next, bool was_parked) {
       if (!next->function.has_destructor()) next->function.reset();
       const bool is_marked = !marks_.empty() && marks_.back()->position + 1 == position;
       if (tail_) (is_marked ? marks_.back()->marked : locked.old_tail) = std::move(tail_);
+      if (is_marked && !locked.old_tail && marks_.size() > remembered_command_limit)
+        locked.old_tail = std::move(marks_[marks_.size() - 1 - remembered_command_limit]->marked);
       tail_ = next;
     }
   }

@@ -28,7 +28,10 @@ buffer_access overwrites(memory_id where = gpu) { return {0, size, where, true, 
 struct node {
   sycl::detail::command_list<node*> predecessors;
   bool complete = false;
+  const int* lane = nullptr;
+  int position = 0;
   bool is_known_complete() const { return complete; }
+  const int* issued_lane() const { return lane; }
 };
 using tracker = sycl::detail::access_tracker<node*>;
 using copy = std::tuple<std::size_t, std::size_t, memory_id, memory_id>;
@@ -72,6 +75,20 @@ TEST_F(graph, the_last_of_a_chain_of_readers_stands_for_all) {
   node* last = nullptr;
   for (int i = 0; i < 1000; ++i) last = submit({reads()}, last);
   EXPECT_THAT(submit({updates()})->predecessors, ElementsAre(last));
+}
+
+TEST_F(graph, only_the_latest_readers_of_each_lane_and_the_held_ones_are_kept) {
+  const int lanes[2] = {};
+  node* const held = submit({reads()});
+  node* latest[2] = {};
+  for (int position = 1; position <= 1000; ++position) {
+    node* const reader = latest[position < 10 ? 0 : 1] = submit({reads()});
+    reader->lane = &lanes[position < 10 ? 0 : 1];
+    reader->position = position;
+  }
+  const auto predecessors = submit({updates()})->predecessors;
+  EXPECT_THAT(predecessors, testing::IsSupersetOf({held, latest[0], latest[1]}));
+  EXPECT_LT(predecessors.size(), 20U);
 }
 
 TEST_F(graph, a_complete_command_is_no_edge) {
