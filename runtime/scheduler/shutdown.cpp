@@ -1,5 +1,7 @@
 #include "runtime/scheduler/shutdown.hpp"
 
+#include <unistd.h>
+
 #include <cstdlib>
 
 #include "runtime/memory/buffer_storage.hpp"
@@ -21,6 +23,19 @@ void drain() {
 void at_exit() {
   buffer_storage::bring_all_home();
   drain();
+}
+
+/// A driver that compiles on its own thread, as PoCL does, goes on registering exit handlers after ours. Only the main
+/// thread's thread-local destructors are sure to run before them all.
+[[gnu::constructor]] void finish_lanes_when_main_returns() {
+  struct finisher {
+    ~finisher() {
+      for (backend_context* context : backend_context::all()) context->finish_lanes();
+    }
+  };
+  if (gettid() == getpid()) {
+    thread_local const finisher of_main_thread;
+  }
 }
 
 }  // namespace
