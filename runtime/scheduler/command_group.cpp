@@ -155,8 +155,9 @@ specialization_values& command_group::own_values() {
 const specialization_entry* command_group::specializations() {
   const specialization_values* const values = bundle_ ? &bundle_->values : values_.get();
   if (values == nullptr || values->empty()) return nullptr;
-  const std::shared_ptr<buffer_state> table = values->table();
-  return static_cast<const specialization_entry*>(require({table.get(), 0, 0}, table->size));
+  // The program has no handle to it, and another thread may evict it from the cache of tables.
+  buffer_state& table = *kept_buffers_.emplace_back(values->table());
+  return static_cast<const specialization_entry*>(require({&table, 0, 0}, table.size));
 }
 
 command& command_group::begin_action() {
