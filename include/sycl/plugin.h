@@ -292,6 +292,48 @@ typedef struct sickle_native_exchange_extension {
   sickle_status (*adopt_mark)(sickle_context context, sickle_device device, uintptr_t native, sickle_mark* mark);
 } sickle_native_exchange_extension;
 
+#define SICKLE_EXTENSION_BATCHES "batches"
+typedef struct sickle_batch_t* sickle_batch; /* Commands recorded once, which then queue faster than one by one. */
+
+/* Exactly one member is not null. A copy is one row, from device memory to device memory. */
+typedef struct sickle_batch_command {
+  size_t size;
+  const sickle_launch* launch;
+  const sickle_copy* copy;
+  const sickle_fill* fill;
+} sickle_batch_command;
+
+/* The caller makes one call at a time per batch. */
+typedef struct sickle_batch_extension {
+  size_t size;
+  /* For lanes of this device. Each command has been queued before, on its own. May block. */
+  sickle_status (*create)(sickle_context context, sickle_device device, const sickle_batch_command* const* commands,
+                          uint32_t count, sickle_batch* batch);
+  /* Replaces a command with another of its sort, and for a launch of the same kernel, in later runs only. After a
+   * failure the batch is only destroyed. */
+  sickle_status (*update)(sickle_batch batch, uint32_t index, const sickle_batch_command* command);
+  /* Queues the commands in order, like launch, or else none of them. Each counts towards lane_depth. */
+  sickle_status (*run)(sickle_lane lane, sickle_batch batch);
+  /* Runs that are queued still finish. May block. */
+  sickle_status (*destroy)(sickle_batch batch);
+} sickle_batch_extension;
+
+#define SICKLE_EXTENSION_STAGING "staging"
+/* Says that copies through SICKLE_MEMORY_HOST beat those from SICKLE_MEMORY_PAGEABLE, so libsycl may stage them. */
+typedef struct sickle_staging_extension {
+  size_t size;
+  /* 1 for the host's ordinary memory; 0 for what the program itself got from the vendor's driver. */
+  sickle_status (*is_ordinary_memory)(sickle_device device, const void* pointer, uint32_t* answer);
+} sickle_staging_extension;
+
+#define SICKLE_EXTENSION_PLACEMENT "placement"
+typedef struct sickle_placement_extension {
+  size_t size;
+  /* With `keep` 1, whole 4 KiB pages of SICKLE_MEMORY_SHARED stay on the host, and the device uses them there.
+   * With 0 they migrate again. Commands that use them may be running. */
+  sickle_status (*keep_on_host)(sickle_device device, const void* pointer, uint64_t size, uint32_t keep);
+} sickle_placement_extension;
+
 #ifdef __cplusplus
 }
 #endif

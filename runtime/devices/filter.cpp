@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <charconv>
 
 #include "runtime/diagnostics/error.hpp"
@@ -32,19 +31,6 @@ constexpr std::array<known_backend, 5> known_backends{{{"cuda", "ext_oneapi_cuda
                                                        {"opencl", "opencl", std::nullopt},
                                                        {"host", "native_cpu", device_type::cpu}}};
 
-/// The parts of `input`, in lower case and with no white space.
-std::vector<std::string> split(std::string_view input, char separator) {
-  std::vector<std::string> parts(1);
-  for (const unsigned char letter : input) {
-    if (static_cast<char>(letter) == separator) {
-      parts.emplace_back();
-    } else if (std::isspace(letter) == 0) {
-      parts.back() += static_cast<char>(std::tolower(letter));
-    }
-  }
-  return parts;
-}
-
 std::optional<device_type> as_type(std::string_view field) {
   for (const auto& [name, type] : type_names)
     if (name == field) return type;
@@ -66,7 +52,7 @@ class term_parser {
 
   /// backend:type:number, in that order, each field optional.
   term parse(const std::string& input) const {
-    const std::vector<std::string> fields = split(input, ':');
+    const std::vector<std::string> fields = split_folded(input, ':');
     term result;
     int next = 0;  // The first of the three places that is still open.
     for (const std::string& field : fields) {
@@ -130,17 +116,17 @@ device_filter::device_filter(std::string_view sycl_device_filter, std::string_vi
 
   const term_parser filter{"SYCL_DEVICE_FILTER", sycl_device_filter, backends};
   std::vector<term> terms;
-  for (const std::string& input : split(sycl_device_filter, ','))
+  for (const std::string& input : split_folded(sycl_device_filter, ','))
     if (!input.empty()) terms.push_back(filter.parse(input));
   if (!terms.empty()) settings.push_back(filter.setting());
   require(std::exchange(terms, {}));
 
   // [!]backend:device,device;...
   const term_parser selector{"ONEAPI_DEVICE_SELECTOR", oneapi_device_selector, backends};
-  for (const std::string& group : split(oneapi_device_selector, ';')) {
+  for (const std::string& group : split_folded(oneapi_device_selector, ';')) {
     const bool excludes = group.starts_with('!');
     std::string backend;
-    for (const std::string& input : split(std::string_view{group}.substr(excludes ? 1 : 0), ',')) {
+    for (const std::string& input : split_folded(std::string_view{group}.substr(excludes ? 1 : 0), ',')) {
       if (input.empty()) continue;
       const std::size_t colon = input.find(':');
       if (colon != std::string::npos) backend = input.substr(0, colon + 1);

@@ -2,6 +2,8 @@
 #define SPDLOG_FMT_EXTERNAL
 #include "runtime/diagnostics/text.hpp"
 
+#include <cctype>
+
 #include <spdlog/logger.h>
 #include <spdlog/sinks/stdout_sinks.h>
 
@@ -25,6 +27,18 @@ std::string format_erased(fmt::string_view pattern, fmt::format_args arguments) 
 
 std::string joined(const std::vector<std::string>& parts, std::string_view separator) {
   return text("{}", fmt::join(parts, separator));
+}
+
+std::vector<std::string> split_folded(std::string_view input, char separator) {
+  std::vector<std::string> parts(1);
+  for (const unsigned char letter : input) {
+    if (static_cast<char>(letter) == separator) {
+      parts.emplace_back();
+    } else if (std::isspace(letter) == 0) {
+      parts.back() += static_cast<char>(std::tolower(letter));
+    }
+  }
+  return parts;
 }
 
 void log_warning(std::string_view message) { logger().log(spdlog::level::warn, message); }

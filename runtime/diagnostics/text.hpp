@@ -17,6 +17,8 @@ std::string text(fmt::string_view pattern, const Arguments&... arguments) {
 }
 
 std::string joined(const std::vector<std::string>& parts, std::string_view separator);
+/// The parts of `input`, in lower case and with no white space.
+std::vector<std::string> split_folded(std::string_view input, char separator);
 
 /// To standard error, for a problem that no exception can carry.
 void log_warning(std::string_view message);
