@@ -8,7 +8,6 @@ function(sickle_add_plugin name)
   # A plugin's threads and handles last as long as the process, so its code must too.
   target_link_options(${target} PRIVATE "LINKER:-z,nodelete" "LINKER:--version-script=${exports}")
   set_target_properties(${target} PROPERTIES LINK_DEPENDS "${exports}")
-  install(TARGETS ${target} LIBRARY DESTINATION lib)
 endfunction()
 
 # A plugin on a driver shaped like CUDA's: common/streams, compiled against the vendor.hpp of the calling folder.

@@ -104,7 +104,7 @@ std::vector<std::string> split_words(std::string_view text) {
   return words;
 }
 
-command_line::command_line(const std::vector<std::string>& given) {
+command_line::command_line(const std::vector<std::string>& given, bool is_sycl_implied) : is_sycl(is_sycl_implied) {
   std::vector<std::string> arguments;
   expand_response_files(given, 0, arguments);
   std::filesystem::path output;

@@ -12,7 +12,7 @@ struct command_line {
   target_set targets;
   std::string cuda_path;
   std::optional<std::string> temporaries_folder;
-  bool is_sycl = true;
+  bool is_sycl;
   bool links_runtime = true;
   bool has_input = false;  ///< That may end up in a link.
   bool has_language_standard = false;
@@ -20,7 +20,7 @@ struct command_line {
   bool has_other_language = false;
 
   /// Throws usage_error.
-  explicit command_line(const std::vector<std::string>& arguments);
+  command_line(const std::vector<std::string>& arguments, bool is_sycl_implied);
 };
 
 /// Takes the prefix off, if it is there.
