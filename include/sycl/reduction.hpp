@@ -14,6 +14,9 @@ struct initialize_to_identity : detail::property_tag<detail::property_id::initia
 
 namespace detail {
 
+/// Lets the runtime keep a small shared variable where the host will read it.
+SICKLE_API void note_reduction_variable(const void* address);
+
 /// Keeps an identity from taking part in deduction, and a property from being taken for a combiner.
 template <typename T, typename Operation>
 using identity_for = std::enable_if_t<!std::is_convertible_v<Operation, property_list>, T>;
@@ -25,6 +28,7 @@ auto make_reduction(T* variables, const Operation& operation, const property_lis
   static_assert(Count != dynamic_extent, "a reduction needs a span whose extent is known at compile time");
   static_assert(!std::is_const_v<T>, "a reduction's variable cannot be const");
   const bool initialize = properties.has_property<property::reduction::initialize_to_identity>();
+  if constexpr (sizeof...(Identity) != 0 || !has_known_identity_v<Operation, T>) note_reduction_variable(variables);
   if constexpr (sizeof...(Identity) != 0) {
     return reduction_variables<T, Operation, true, Dimensions, Count>{variables,
                                                                       {identity..., {operation}, initialize}};

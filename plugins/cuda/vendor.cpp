@@ -2,7 +2,7 @@
 #include <cstdlib>
 #include <memory>
 
-#include "common/streams/backend.hpp"
+#include "common/streams/handles.hpp"
 
 namespace sickle::plugin::vendor {
 namespace {
@@ -17,7 +17,24 @@ CUdevice device_at(int ordinal) {
 
 std::string dotted(int major, int minor) { return std::to_string(major) + "." + std::to_string(minor); }
 
+void keep_on_host(sickle_device device, const void* pointer, uint64_t size, uint32_t keep) {
+  if (!device->description.can_prefetch) fail(SICKLE_UNSUPPORTED, "this GPU moves all shared memory at each launch");
+  const device_scope scope(device);
+  const auto advise = [&](CUmem_advise advice, CUdevice subject) {
+    check(api().advise(address(pointer), size, advice, subject), "place shared memory");
+  };
+  advise(keep != 0 ? CU_MEM_ADVISE_SET_PREFERRED_LOCATION : CU_MEM_ADVISE_UNSET_PREFERRED_LOCATION, CU_DEVICE_CPU);
+  advise(keep != 0 ? CU_MEM_ADVISE_SET_ACCESSED_BY : CU_MEM_ADVISE_UNSET_ACCESSED_BY, device_at(device->ordinal));
+}
+
+constexpr sickle_placement_extension placement_table{sizeof(sickle_placement_extension), guarded<keep_on_host>};
+
 }  // namespace
+
+const void* own_extension(std::string_view name) noexcept {
+  if (name == SICKLE_EXTENSION_BATCHES) return &batch_table;
+  return name == SICKLE_EXTENSION_PLACEMENT ? &placement_table : nullptr;
+}
 
 std::string explain(result code) {
   const char *name = nullptr, *meaning = nullptr;
@@ -116,6 +133,12 @@ result allocate(sickle_memory_kind kind, uint64_t size, void** pointer) {
   return code;
 }
 
+bool is_ordinary_memory(const void* pointer) {
+  unsigned type = 0;
+  return api().cuPointerGetAttribute(&type, CU_POINTER_ATTRIBUTE_MEMORY_TYPE, address(pointer)) ==
+         CUDA_ERROR_INVALID_VALUE;
+}
+
 // Loading PTX directly would compile it too, but only the linker hands the cubin back.
 bool prepare_image(sickle_code_format format, std::vector<std::byte>& code) {
   if (format != SICKLE_CODE_PTX) return false;
@@ -156,8 +179,7 @@ result copy_row(void* destination, const void* source, uint64_t size, stream on)
   return api().cuMemcpyAsync(address(destination), address(source), size, on);
 }
 
-// Even for one slice: the 2-D call may refuse pitches that cuMemAllocPitch did not choose.
-result copy_rows(const sickle_copy& copy, stream on) {
+CUDA_MEMCPY3D box_of(const sickle_copy& copy) {
   const auto type = [](sickle_memory_kind kind) {
     return kind == SICKLE_MEMORY_PAGEABLE ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_UNIFIED;
   };
@@ -178,6 +200,12 @@ result copy_rows(const sickle_copy& copy, stream on) {
   box.WidthInBytes = copy.extent[0];
   box.Height = copy.extent[1];
   box.Depth = copy.extent[2];
+  return box;
+}
+
+// Even for one slice: the 2-D call may refuse pitches that cuMemAllocPitch did not choose.
+result copy_rows(const sickle_copy& copy, stream on) {
+  const CUDA_MEMCPY3D box = box_of(copy);
   return api().cuMemcpy3DAsync(&box, on);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cuda.h>
+#include <sycl/plugin.h>
 
 #include "common/vendor_library.hpp"
 
@@ -77,6 +78,25 @@ struct symbols {
   SICKLE_VENDOR_FUNCTION(cuLaunchHostFunc)
   SICKLE_VENDOR_FUNCTION(cuMemcpyAsync)
   SICKLE_VENDOR_FUNCTION(cuMemcpy3DAsync)
+  SICKLE_VENDOR_FUNCTION(cuPointerGetAttribute)
+  SICKLE_VENDOR_FUNCTION(cuGraphCreate)
+  SICKLE_VENDOR_FUNCTION(cuGraphDestroy)
+  SICKLE_VENDOR_FUNCTION(cuGraphAddMemcpyNode)
+  SICKLE_VENDOR_FUNCTION(cuGraphAddMemsetNode)
+  SICKLE_VENDOR_FUNCTION(cuGraphInstantiateWithFlags)
+  SICKLE_VENDOR_FUNCTION(cuGraphExecMemcpyNodeSetParams)
+  SICKLE_VENDOR_FUNCTION(cuGraphExecMemsetNodeSetParams)
+  SICKLE_VENDOR_FUNCTION(cuGraphExecDestroy)
+  SICKLE_VENDOR_FUNCTION(cuGraphLaunch)
+  // The first versions of these, which every driver has.
+  SICKLE_VENDOR_SYMBOL(advise, "cuMemAdvise", CUresult(CUdeviceptr, size_t, CUmem_advise, CUdevice))
+  SICKLE_VENDOR_SYMBOL(add_kernel_node, "cuGraphAddKernelNode",
+                       CUresult(CUgraphNode*, CUgraph, const CUgraphNode*, size_t, const CUDA_KERNEL_NODE_PARAMS_v1*))
+  SICKLE_VENDOR_SYMBOL(set_kernel_node, "cuGraphExecKernelNodeSetParams",
+                       CUresult(CUgraphExec, CUgraphNode, const CUDA_KERNEL_NODE_PARAMS_v1*))
 };
+
+CUDA_MEMCPY3D box_of(const sickle_copy& copy);
+extern const sickle_batch_extension batch_table;
 
 }  // namespace sickle::plugin::vendor

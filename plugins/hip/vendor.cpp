@@ -82,6 +82,14 @@ result allocate(sickle_memory_kind kind, uint64_t size, void** pointer) {
   }
 }
 
+// ROCm 5 refuses a pointer that it does not know, and ROCm 6 gives it no device address.
+bool is_ordinary_memory(const void* pointer) {
+  hipPointerAttribute_t attributes{};
+  return api().hipPointerGetAttributes(&attributes, pointer) != hipSuccess || attributes.devicePointer == nullptr;
+}
+
+const void* own_extension(std::string_view /*name*/) noexcept { return nullptr; }
+
 bool prepare_image(sickle_code_format /*format*/, std::vector<std::byte>& /*code*/) { return false; }
 
 result allow_local_memory(function /*kernel*/, int /*size*/) { return hipSuccess; }

@@ -71,6 +71,7 @@ struct symbols {
   SICKLE_VENDOR_FUNCTION(hipMalloc)
   SICKLE_VENDOR_FUNCTION(hipHostMalloc)
   SICKLE_VENDOR_FUNCTION(hipMallocManaged)
+  SICKLE_VENDOR_FUNCTION(hipPointerGetAttributes)
 };
 
 }  // namespace sickle::plugin::vendor

@@ -16,11 +16,20 @@ using detail::command_of;
 event::event() noexcept : handle(reinterpret_cast<command*>(detail::unique_number() << 1 | 1)) {}
 
 event::event(const event& other) noexcept : handle(other.state_) {
-  if (command_of(*this) != nullptr) intrusive_ptr_add_ref(state_);
+  if (command_of(*this) == nullptr) return;
+  intrusive_ptr_add_ref(state_);
+  state_->event_count.fetch_add(1, std::memory_order_relaxed);
 }
 
 event::~event() {
-  if (command_of(*this) != nullptr) intrusive_ptr_release(state_);
+  if (command_of(*this) == nullptr) return;
+  // Nobody can be copying the only event, so the usual case needs no atomic update.
+  if (state_->event_count.load(std::memory_order_relaxed) == 1) {
+    state_->event_count.store(0, std::memory_order_relaxed);
+  } else {
+    state_->event_count.fetch_sub(1, std::memory_order_relaxed);
+  }
+  intrusive_ptr_release(state_);
 }
 
 backend event::get_backend() const noexcept {
@@ -30,8 +39,11 @@ backend event::get_backend() const noexcept {
 std::vector<event> event::get_wait_list() const {
   std::vector<event> events;
   if (command_of(*this) == nullptr) return events;
-  for (detail::command_ref& predecessor : unfinished_predecessors(*state_))
-    if (predecessor->queue) events.push_back(detail::state_access::make<event>(predecessor.detach()));
+  for (detail::command_ref& predecessor : unfinished_predecessors(*state_)) {
+    if (!predecessor->queue) continue;
+    predecessor->event_count.fetch_add(1, std::memory_order_relaxed);
+    events.push_back(detail::state_access::make<event>(predecessor.detach()));
+  }
   return events;
 }
 

@@ -3,20 +3,33 @@
 #include <bit>
 
 #include "runtime/diagnostics/error.hpp"
+#include "runtime/diagnostics/optimizations.hpp"
 #include "runtime/scheduler/backend_context.hpp"
 
 namespace sycl::detail {
+namespace {
 
-/// Small enough that other libraries in the process hardly miss it.
-std::size_t memory_pool::cache_limit(sickle_memory_kind kind) const {
-  if (kind != SICKLE_MEMORY_DEVICE || device_.device().can(SICKLE_HAS_SYSTEM_MEMORY)) return 0;
-  return device_.info().global_memory_size / 32;
+/// Small enough that other libraries in the process hardly miss it. A used block of shared memory is not kept, as it
+/// would have to migrate before the host could fill it.
+std::size_t cache_limit(const executor& device, sickle_memory_kind kind) {
+  if (device.device().can(SICKLE_HAS_SYSTEM_MEMORY) || !is_enabled(optimization::pool)) return 0;
+  const std::size_t share = device.info().global_memory_size / 32;
+  constexpr std::size_t max_pinned = 256 << 20;
+  return kind == SICKLE_MEMORY_DEVICE ? share : kind == SICKLE_MEMORY_HOST ? std::min(share, max_pinned) : 0;
 }
+
+}  // namespace
+
+memory_pool::memory_pool(executor& device)
+    : device_(device),
+      caches_{block_cache{cache_limit(device, SICKLE_MEMORY_DEVICE)},
+              block_cache{cache_limit(device, SICKLE_MEMORY_HOST)},
+              block_cache{cache_limit(device, SICKLE_MEMORY_SHARED)}} {}
 
 /// Sizes that may be cached are rounded up by at most an eighth, so that near misses are reused too.
 std::size_t memory_pool::block_size(sickle_memory_kind kind, std::size_t size) const {
-  if (size > cache_limit(kind)) return size;
-  const std::size_t step = std::max(std::bit_floor(size) / 8, alignment);
+  if (size > caches_[kind].limit()) return size;
+  const std::size_t step = std::clamp<std::size_t>(std::bit_floor(size) / 8, alignment, 2 << 20);
   return (size + step - 1) / step * step;
 }
 
@@ -33,12 +46,9 @@ void* memory_pool::allocate_new(sickle_memory_kind kind, std::size_t size) {
 void* memory_pool::allocate(sickle_memory_kind kind, std::size_t size) {
   if (kind == SICKLE_MEMORY_DEVICE && size > device_.info().max_allocation_size) return nullptr;
   size = block_size(kind, size);
-  if (size <= cache_limit(kind)) {
+  if (size <= caches_[kind].limit()) {
     const std::scoped_lock lock{mutex_};
-    if (const auto found = cache_.find(size); found != cache_.end()) {
-      cached_bytes_ -= size;
-      return cache_.extract(found).mapped();
-    }
+    if (void* const block = caches_[kind].take(size)) return block;
   }
   if (void* const block = allocate_new(kind, size)) return block;
 
@@ -58,25 +68,38 @@ void* memory_pool::allocate_or_throw(std::size_t size) {
 
 void memory_pool::deallocate(sickle_memory_kind kind, void* block, std::size_t size) noexcept {
   size = block_size(kind, size);
-  if (size <= cache_limit(kind)) {
+  block_cache& cache = caches_[kind];
+  if (size > cache.limit()) return release(kind, block);
+  try {
     const std::scoped_lock lock{mutex_};
-    if (cached_bytes_ + size <= cache_limit(kind)) {
-      cache_.emplace(size, block);
-      cached_bytes_ += size;
-      return;
-    }
+    cache.add(block, size);
+    if (cache.bytes() <= cache.limit()) return;
+  } catch (const std::bad_alloc&) {
+    release(kind, block);
   }
-  // This fails only once the driver or the context is gone, and the memory with it.
+  trim(kind, cache.limit());
+}
+
+/// This fails only once the driver or the context is gone, and the memory with it.
+void memory_pool::release(sickle_memory_kind kind, void* block) noexcept {
   device_.backend()->deallocate(device_.context(), device_.device().handle, kind, block);
 }
 
+void memory_pool::trim(sickle_memory_kind kind, std::size_t kept_bytes) noexcept {
+  const auto evict = [&] {
+    const std::scoped_lock lock{mutex_};
+    return caches_[kind].evict_beyond(kept_bytes);
+  };
+  while (void* const block = evict()) release(kind, block);
+}
+
 void memory_pool::empty_cache() {
-  std::unique_lock lock{mutex_};
-  const auto cached = std::exchange(cache_, {});
-  cached_bytes_ = 0;
-  lock.unlock();
-  for (const auto& [size, block] : cached)
-    device_.backend()->deallocate(device_.context(), device_.device().handle, SICKLE_MEMORY_DEVICE, block);
+  for (sickle_memory_kind kind = 0; kind < caches_.size(); ++kind) trim(kind, 0);
+}
+
+std::size_t memory_pool::cached_bytes() {
+  const std::scoped_lock lock{mutex_};
+  return caches_[SICKLE_MEMORY_DEVICE].bytes();
 }
 
 }  // namespace sycl::detail

@@ -1,11 +1,13 @@
-// A device's allocations. Freed device memory is kept for reuse, as drivers take tens of microseconds for each call.
+// A device's allocations. Freed device and pinned memory is kept for reuse, as drivers take long over each call.
 #pragma once
 
+#include <array>
 #include <atomic>
-#include <map>
 #include <mutex>
 
 #include <sycl/plugin.h>
+
+#include "runtime/memory/block_cache.hpp"
 
 namespace sycl::detail {
 
@@ -16,7 +18,7 @@ class memory_pool {
   /// Of every block.
   static constexpr std::size_t alignment = 256;
 
-  explicit memory_pool(executor& device) : device_(device) {}
+  explicit memory_pool(executor& device);
 
   /// Null if the memory cannot be had.
   void* allocate(sickle_memory_kind kind, std::size_t size);
@@ -25,19 +27,23 @@ class memory_pool {
   /// No unfinished command may use the block.
   void deallocate(sickle_memory_kind kind, void* block, std::size_t size) noexcept;
 
+  /// Gives all that it keeps back to the driver.
+  void empty_cache();
+  /// Device memory that it keeps, and that the driver counts as in use.
+  std::size_t cached_bytes();
+
   /// Counts blocks whose deallocate() waits for commands. A failing allocation gives them a moment.
   std::atomic<std::size_t> deferred_blocks{0};
 
  private:
-  std::size_t cache_limit(sickle_memory_kind kind) const;
   std::size_t block_size(sickle_memory_kind kind, std::size_t size) const;
   void* allocate_new(sickle_memory_kind kind, std::size_t size);
-  void empty_cache();
+  void release(sickle_memory_kind kind, void* block) noexcept;
+  void trim(sickle_memory_kind kind, std::size_t kept_bytes) noexcept;
 
   executor& device_;
   std::mutex mutex_;
-  std::multimap<std::size_t, void*> cache_;
-  std::size_t cached_bytes_ = 0;
+  std::array<block_cache, 3> caches_;  ///< By kind.
 };
 
 }  // namespace sycl::detail

@@ -3,6 +3,7 @@
 #include <shared_mutex>
 
 #include "runtime/diagnostics/error.hpp"
+#include "runtime/memory/shared_results.hpp"
 #include "runtime/scheduler/scheduler.hpp"
 
 namespace sycl::detail {
@@ -31,13 +32,18 @@ std::optional<std::pair<usm_allocation, std::size_t>> locate(const void* address
 }  // namespace
 
 void* usm_allocate(executor& device, sickle_memory_kind kind, std::size_t size, std::size_t alignment) {
+  const bool has_own_page = shared_results::get().wants(device, kind, size);
+  if (has_own_page) alignment = std::max(alignment, shared_results::page_size);
   const std::size_t padding = alignment > memory_pool::alignment ? alignment - memory_pool::alignment : 0;
   std::size_t block_size = 0;
-  if (__builtin_add_overflow(size, padding, &block_size) || block_size > PTRDIFF_MAX) return nullptr;
+  if (__builtin_add_overflow(has_own_page ? shared_results::page_size : size, padding, &block_size) ||
+      block_size > PTRDIFF_MAX)
+    return nullptr;
   void* const block = device.memory().allocate(kind, block_size);
   if (block == nullptr) return nullptr;
 
   const std::uintptr_t address = (reinterpret_cast<std::uintptr_t>(block) + alignment - 1) & ~(alignment - 1);
+  if (has_own_page) shared_results::get().add(device, reinterpret_cast<void*>(address));
   usm_table& table = usm_table::get();
   const std::scoped_lock lock{table.mutex};
   table.by_address.emplace(address, usm_allocation{&device, kind, block, block_size, size});
@@ -53,6 +59,7 @@ void usm_free(void* address) {
     fail(errc::invalid, "sycl::free: {} is not the start of a USM allocation, or is already freed", address);
 
   const usm_allocation freed = entry.mapped();
+  if (freed.kind == SICKLE_MEMORY_SHARED) shared_results::get().remove(address);
   ++freed.device->memory().deferred_blocks;
   run_after(freed.device->owner().unfinished_work(), [freed] {
     freed.device->memory().deallocate(freed.kind, freed.block, freed.block_size);

@@ -28,8 +28,11 @@ class closure {
   ~closure() { reset(); }
 
   void emplace(const closure_type& type, void* maker);
+  /// Uses the object of `owner`, which must outlast the command.
+  void borrow(const closure& owner);
   void reset();
 
+  bool is_borrowed() const { return is_borrowed_; }
   void* data() const { return data_; }
   const closure_type& type() const { return *type_; }
   /// Whether a launched copy of its bytes may still lean on the original.
@@ -38,6 +41,7 @@ class closure {
  private:
   const closure_type* type_ = nullptr;
   void* data_ = nullptr;
+  bool is_borrowed_ = false;
 };
 
 /// Only passes its dependencies on.
@@ -51,6 +55,8 @@ struct launch_action {
 
 struct copy_action {
   boost::container::small_vector<sickle_copy, 1> regions;
+  /// Set if the region's source is in the bounce buffer. A lane fills that from here first.
+  const void* bounced_source = nullptr;
 };
 
 struct fill_action {

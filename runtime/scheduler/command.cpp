@@ -38,9 +38,15 @@ void closure::emplace(const closure_type& type, void* maker) {
   data_ = storage;
 }
 
+void closure::borrow(const closure& owner) {
+  type_ = owner.type_;
+  data_ = owner.data_;
+  is_borrowed_ = true;
+}
+
 void closure::reset() {
   void* const storage = std::exchange(data_, nullptr);
-  if (storage == nullptr) return;
+  if (storage == nullptr || is_borrowed_) return;
   if (type_->destroy != nullptr) type_->destroy(storage);
   free_closure(*type_, storage);
 }

@@ -113,6 +113,11 @@ class command {
   /// A worker runs it, after its predecessors complete. Otherwise a lane does, and may do the waiting too.
   bool runs_on_host = false;
   std::atomic<bool> is_running{false};
+  /// A copy on the host is run by whoever comes first: a worker, or a thread that waits for it.
+  enum class claim : std::uint8_t { none, open, taken };
+  std::atomic<claim> runner{claim::none};
+  /// The program's events for it. One of the runtime's own counts as having one.
+  std::atomic<std::uint32_t> event_count{1};
   /// Why a copy did not happen.
   std::exception_ptr failure;
   /// Those that it, or a command before it, left an error with. Fixed once it is no longer held.

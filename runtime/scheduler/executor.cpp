@@ -1,5 +1,6 @@
 #include "runtime/scheduler/executor.hpp"
 
+#include "runtime/diagnostics/optimizations.hpp"
 #include "runtime/scheduler/lane_choice.hpp"
 #include "runtime/scheduler/shutdown.hpp"
 
@@ -12,6 +13,11 @@ constexpr std::size_t returned_lane_limit = 16;
 memory_id new_memory_id(const device_state& device) {
   static std::atomic next{static_cast<std::uint32_t>(memory_id::first_device)};
   return device.can(SICKLE_HAS_SYSTEM_MEMORY) ? memory_id::host : memory_id{next++};
+}
+
+template <typename Table>
+const Table* extension_for(optimization user, const plugin& backend, const char* name) {
+  return is_enabled(user) ? backend.extension<Table>(name) : nullptr;
 }
 
 struct shared_lane_view {
@@ -41,8 +47,21 @@ executor::executor(backend_context& owner, sickle_context context, const device_
       device_(device),
       buffer_memory_(new_memory_id(device)),
       prefetcher_(backend().extension<sickle_prefetch_extension>(SICKLE_EXTENSION_PREFETCH)),
+      batches_(extension_for<sickle_batch_extension>(optimization::replay, backend(), SICKLE_EXTENSION_BATCHES)),
+      staging_(extension_for<sickle_staging_extension>(optimization::staging, backend(), SICKLE_EXTENSION_STAGING)),
+      placement_(
+          extension_for<sickle_placement_extension>(optimization::placement, backend(), SICKLE_EXTENSION_PLACEMENT)),
       memory_(*this),
+      stager_(*this),
       kernels_(*this) {}
+
+/// Once the driver has started the device, and before that has any work.
+void executor::start() {
+  std::call_once(started_, [this] {
+    drain_before_drivers_exit();
+    bounce_.pin(*this);
+  });
+}
 
 lane& executor::choose_shared_lane(const command& next) {
   const shared_lane_view lanes{*this, next};
@@ -79,7 +98,7 @@ void executor::give_back(lane& borrowed) {
 }
 
 lane& executor::adopt_lane(sickle_lane native) {
-  std::call_once(started_, drain_before_drivers_exit);
+  start();
   const std::scoped_lock lock{mutex_};
   return lanes_.emplace_back(*this, lane::not_shared, native);
 }
@@ -98,7 +117,8 @@ void executor::copy_now(const copy_action& copies) {
 
   std::exception_ptr failure;
   try {
-    for (const sickle_copy& region : copies.regions) backend().check(backend()->copy(native, &region, nullptr), "copy");
+    for (const sickle_copy& region : copies.regions)
+      if (!stager_.try_copy(native, region)) backend().check(backend()->copy(native, &region, nullptr), "copy");
   } catch (...) {
     failure = std::current_exception();
   }
@@ -113,7 +133,7 @@ void executor::copy_now(const copy_action& copies) {
 sickle_lane executor::make_native_lane() {
   sickle_lane native = nullptr;
   backend().check(backend()->lane_create(context_, device_.handle, &native), "make a queue");
-  std::call_once(started_, drain_before_drivers_exit);
+  start();
   return native;
 }
 

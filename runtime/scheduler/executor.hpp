@@ -6,6 +6,8 @@
 
 #include "runtime/devices/registry.hpp"
 #include "runtime/kernels/kernel_loader.hpp"
+#include "runtime/memory/bounce_buffer.hpp"
+#include "runtime/memory/copy_stager.hpp"
 #include "runtime/memory/memory_pool.hpp"
 #include "runtime/scheduler/lane.hpp"
 
@@ -29,8 +31,12 @@ class executor {
   memory_id buffer_memory() const { return buffer_memory_; }
   memory_pool& memory() { return memory_; }
   kernel_loader& kernels() { return kernels_; }
-  /// Null if the backend has none.
+  bounce_buffer& bounce() { return bounce_; }
+  /// Each is null if the backend has none, or its optimization is off.
   const sickle_prefetch_extension* prefetcher() const { return prefetcher_; }
+  const sickle_batch_extension* batches() const { return batches_; }
+  const sickle_staging_extension* staging() const { return staging_; }
+  const sickle_placement_extension* placement() const { return placement_; }
 
   /// A lane for a command of an out-of-order queue.
   lane& choose_shared_lane(const command& next);
@@ -51,12 +57,19 @@ class executor {
   sickle_mark make_mark(std::uint32_t flags) const;
 
  private:
+  void start();
+
   backend_context& owner_;
   const sickle_context context_;
   const device_state& device_;
   const memory_id buffer_memory_;
   const sickle_prefetch_extension* const prefetcher_;
+  const sickle_batch_extension* const batches_;
+  const sickle_staging_extension* const staging_;
+  const sickle_placement_extension* const placement_;
   memory_pool memory_;
+  bounce_buffer bounce_;
+  copy_stager stager_;
   kernel_loader kernels_;
 
   std::array<lane*, max_shared_lanes> shared_{};

@@ -2,6 +2,8 @@
 
 #include <bit>
 
+#include <boost/container/static_vector.hpp>
+
 #include "runtime/diagnostics/error.hpp"
 #include "runtime/scheduler/executor.hpp"
 #include "runtime/scheduler/perform.hpp"
@@ -34,6 +36,7 @@ class lane::section {
 
   command_ref old_tail;
   command_list<command_ref> retired;
+  boost::container::static_vector<command_ref, max_batch_length> no_longer_held;
 
  private:
   std::unique_lock<spin_lock> lock_;
@@ -43,8 +46,14 @@ lane::lane(executor& device, std::size_t shared_index, sickle_lane native)
     : device_(device),
       backend_(device.backend()),
       shared_index_(shared_index),
-      depth_(device.info().lane_depth),
-      native_(native) {}
+      depth_(device.info().lane_depth == 0 ? 0 : device.info().lane_depth - replayer::max_run_length(device)),
+      native_(native),
+      next_poll_(poll_interval) {
+  if (replayer::max_run_length(device) == 0) return;
+  replay_.emplace(device, *this);
+  held_before_tail_.reserve(max_batch_length);
+  is_replaying_ = true;
+}
 
 command_ref lane::last_command() {
   const std::scoped_lock lock{mutex_};
@@ -69,14 +78,16 @@ bool lane::check_reached(sequence position) {
   if (has_reached(position)) return true;
   section locked{*this};
   if (has_reached(position)) return true;
-  if (marks_.empty() || marks_.back()->position < position) record_mark();
+  mark_through(locked, position);
   poll(locked);
   return has_reached(position);
 }
 
 void lane::wait(sequence position) {
-  if (has_reached(position)) return;
-  mark* const awaited = pin_mark(position);
+  if (!has_reached(position)) wait_for_mark(pin_mark(position));
+}
+
+void lane::wait_for_mark(mark* awaited) {
   if (awaited == nullptr) return;
   const sickle_status status = backend_->mark_wait(awaited->native);
 
@@ -87,7 +98,8 @@ void lane::wait(sequence position) {
 }
 
 void lane::record_for_program(sickle_mark native) {
-  const std::scoped_lock lock{mutex_};
+  section locked{*this};
+  end_run(locked, release::now);
   backend_.check(backend_->record(native_, native), "record an event");
 }
 
@@ -96,30 +108,21 @@ bool lane::try_issue(const command_ref& next, bool was_parked) {
   bool accepted = false;
   {
     section locked{*this};
-    accepted = (was_parked || !is_unparking_) && has_room(locked);
+    replay_key key = is_replaying_ ? replayer::key_of(*next) : 0;
+    if (is_replaying_) {
+      const bool is_same_stream = key != 0 && foreign_marks.empty() && (!tail_ || tail_->queue == next->queue);
+      if (!is_same_stream || !replay_->continues_with(key))
+        end_run(locked, is_same_stream ? release::at_next_run : release::now);
+    }
+    accepted = (was_parked || !is_unparking_) && (is_holding() || has_room(locked));
     if (accepted) {
       next->forget_predecessors();
-      // Whoever can still wait for the last command must not have to wait for this one too.
-      const sequence position = last_issued() + 1;
-      const bool is_poll_due = position % poll_interval == 0;
-      if (tail_ && (is_poll_due || tail_->is_shared() || tail_->queue != next->queue)) record_mark();
-      if (is_poll_due) poll(locked);
-
-      try {
-        for (const awaited_mark& foreign : foreign_marks) await(foreign);
-        perform_on_lane(*next, *this);
-      } catch (...) {
-        report_failure(*next, std::current_exception());  // It keeps its place, so its dependencies still hold.
+      if (is_replaying_) {
+        if (std::holds_alternative<no_action>(next->action)) key = 0;
+        is_holding_next_ = key != 0 && replay_->admit(key, next->function.is_borrowed());
+        if (!is_holding_next_) release_held(locked, release::one_by_one);
       }
-      next->position = position;
-      issued_.store(position, std::memory_order_release);
-      if (next->function.has_destructor() || next->kept_alive || next->times) retiring_.push_back(next);
-      if (!next->function.has_destructor()) next->function.reset();
-      const bool is_marked = !marks_.empty() && marks_.back()->position + 1 == position;
-      if (tail_) (is_marked ? marks_.back()->marked : locked.old_tail) = std::move(tail_);
-      if (is_marked && !locked.old_tail && marks_.size() > remembered_command_limit)
-        locked.old_tail = std::move(marks_[marks_.size() - 1 - remembered_command_limit]->marked);
-      tail_ = next;
+      issue(locked, next, {foreign_marks.data(), foreign_marks.size()});
     }
   }
   for (const awaited_mark& foreign : foreign_marks) {
@@ -129,8 +132,79 @@ bool lane::try_issue(const command_ref& next, bool was_parked) {
   return accepted;
 }
 
+void lane::issue(section& locked, const command_ref& next, std::span<const awaited_mark> foreign_marks) {
+  const sequence position = last_issued() + 1;
+  if (is_holding_next_ && !replay_->held().empty()) {
+    held_before_tail_.push_back(tail_);
+  } else {
+    // Whoever can still wait for the last command must not have to wait for this one too.
+    const bool is_poll_due = position >= next_poll_;
+    if (tail_ && (is_poll_due || tail_->is_shared() || tail_->queue != next->queue)) record_mark(position - 1);
+    if (is_poll_due) {
+      next_poll_ = position + poll_interval;
+      poll(locked);
+    }
+  }
+
+  try {
+    for (const awaited_mark& foreign : foreign_marks) await(foreign);
+    perform_on_lane(*next, *this);
+  } catch (...) {
+    end_run(locked, release::one_by_one);
+    report_failure(*next, std::current_exception());  // It keeps its place, so its dependencies still hold.
+  }
+  next->position = position;
+  issued_.store(position, std::memory_order_release);
+  if (next->function.has_destructor() || next->kept_alive || next->times) retiring_.push_back(next);
+  if (!next->function.has_destructor()) next->function.reset();
+  replace_tail(locked, next);
+}
+
+void lane::replace_tail(section& locked, const command_ref& next) {
+  const bool is_marked = !marks_.empty() && marks_.back()->position + 1 == next->position;
+  if (tail_) (is_marked ? marks_.back()->marked : locked.old_tail) = std::move(tail_);
+  if (is_marked && !locked.old_tail && marks_.size() > remembered_command_limit)
+    locked.old_tail = std::move(marks_[marks_.size() - 1 - remembered_command_limit]->marked);
+  tail_ = next;
+}
+
+/// A batch has no marks within it, so it serves only if the program has let go of those commands' events.
+void lane::release_held(section& locked, release how) {
+  if (!is_holding()) return;
+  const auto has_event = [](const command_ref& held) { return held->event_count.load(std::memory_order_relaxed) != 0; };
+  if (how == release::one_by_one || std::ranges::any_of(held_before_tail_, has_event) || !replay_->run_batch(native_)) {
+    for (std::size_t index = 0; saved_command& call : replay_->held()) {
+      report(call.queue(backend_, native_), "queue a command");
+      if (index == held_before_tail_.size()) break;
+      const command_ref& queued = held_before_tail_[index++];
+      if (!queued->is_shared()) continue;
+      record_mark(queued->position);
+      if (!marks_.empty() && marks_.back()->position == queued->position) marks_.back()->marked = queued;
+    }
+  }
+  replay_->let_go(how == release::at_next_run);
+  std::ranges::move(held_before_tail_, std::back_inserter(locked.no_longer_held));
+  held_before_tail_.clear();
+}
+
+void lane::end_run(section& locked, release how) {
+  if (!is_replaying_) return;
+  release_held(locked, how);
+  replay_->end_run();
+}
+
+void lane::release_overdue(std::uint64_t since) {
+  section locked{*this};
+  if (held_since() == since) end_run(locked, release::now);
+}
+
+void lane::stop_replaying() {
+  section locked{*this};
+  end_run(locked, release::now);
+  is_replaying_ = is_holding_next_ = false;
+}
+
 bool lane::has_room(section& locked) {
-  const auto is_full = [this] { return depth_ != 0 && last_issued() - completed_.load() >= depth_; };
   if (is_full()) poll(locked);
   return !is_full();
 }
@@ -162,12 +236,13 @@ void lane::await(const awaited_mark& foreign) {
 }
 
 /// The first mark at or after `position`, or null if that is reached.
-lane::mark* lane::pin_mark(sequence position) {
-  const std::scoped_lock lock{mutex_};
+lane::mark* lane::pin_mark(sequence position, bool is_exact) {
+  section locked{*this};
   if (has_reached(position)) return nullptr;
-  if (marks_.empty() || marks_.back()->position < position) record_mark();
+  mark_through(locked, position);
   const auto found = std::ranges::lower_bound(marks_, position, {}, &mark::position);
   if (found == marks_.end()) return nullptr;
+  if (is_exact && is_replaying_ && (*found)->position != position) replay_->note_late_mark();
   ++(*found)->users;
   return *found;
 }
@@ -182,9 +257,16 @@ void lane::unpin(mark* used) {
   }
 }
 
-/// Marks the last command. If the backend cannot, the lane is finished here instead.
-void lane::record_mark() {
-  const sequence position = last_issued();
+void lane::mark_through(section& locked, sequence position) {
+  const auto is_marked = [&] { return !marks_.empty() && marks_.back()->position >= position; };
+  if (is_marked()) return;
+  const bool is_within_run = !held_before_tail_.empty() && position >= held_before_tail_.front()->position;
+  end_run(locked, is_within_run && position != last_issued() ? release::one_by_one : release::now);
+  if (!is_marked()) record_mark(last_issued());
+}
+
+/// `position` is the last that the plugin has been given. If it cannot mark that, the lane is finished here instead.
+void lane::record_mark(sequence position) {
   if (!marks_.empty() && marks_.back()->position == position) return;
 
   sickle_status status = SICKLE_OK;
@@ -255,7 +337,8 @@ bool lane::park(command_ref refused) {
 command_ref lane::unpark() {
   // Refilling half a lane at a time keeps the device busy with few waits.
   const sequence issued = last_issued();
-  if (issued >= depth_ && !has_reached(issued - depth_ + 1)) wait(issued - depth_ / 2);
+  if (issued >= depth_ && !has_reached(issued - depth_ + 1) && !is_holding())
+    wait_for_mark(pin_mark(issued - depth_ / 2, false));
 
   const std::scoped_lock lock{mutex_};
   is_unparking_ = !parked_.empty();

@@ -4,9 +4,11 @@
 #include <deque>
 #include <map>
 #include <mutex>
+#include <optional>
 #include <set>
 #include <vector>
 
+#include "runtime/replay/replayer.hpp"
 #include "runtime/scheduler/command.hpp"
 
 namespace sycl::detail {
@@ -58,6 +60,18 @@ class lane {
 
   /// Device memory for the launch being issued, whose header is zero. Only inside try_issue.
   void* scratch(std::size_t size);
+  /// Takes the plugin call of the command being issued, if that is held back for replay. Only inside try_issue.
+  template <typename Call>
+  bool hold(const Call& call) {
+    if (is_holding_next_) replay_->hold(call);
+    return is_holding_next_;
+  }
+
+  /// When it began to hold back the commands that it holds now, or 0. Only for a lane that replays.
+  std::uint64_t held_since() const { return replay_->held_since(); }
+  void release_overdue(std::uint64_t since);
+  /// Nothing is held back after this, as the program can queue native work behind any command.
+  void stop_replaying();
 
  private:
   struct mark {
@@ -72,12 +86,22 @@ class lane {
   };
   class section;
 
+  enum class release { at_next_run, now, one_by_one };
+
+  bool is_holding() const { return replay_ && replay_->held_since() != 0; }
+  void release_held(section& locked, release how);
+  void end_run(section& locked, release how);
+  void mark_through(section& locked, sequence position);
+  void wait_for_mark(mark* awaited);
+  bool is_full() const { return depth_ != 0 && last_issued() - completed_.load() >= depth_; }
   bool has_room(section& locked);
+  void issue(section& locked, const command_ref& next, std::span<const awaited_mark> foreign_marks);
+  void replace_tail(section& locked, const command_ref& next);
   boost::container::small_vector<awaited_mark, 2> pin_foreign_marks(const command& next);
   void await(const awaited_mark& foreign);
-  mark* pin_mark(sequence position);
+  mark* pin_mark(sequence position, bool is_exact = true);
   void unpin(mark* used);
-  void record_mark();
+  void record_mark(sequence position);
   bool is_done(const mark& recorded);
   void poll(section& locked);
   void advance(section& locked, sequence position);
@@ -87,7 +111,7 @@ class lane {
   executor& device_;
   const plugin& backend_;
   const std::size_t shared_index_;
-  const std::uint32_t depth_;
+  const std::uint32_t depth_;  ///< Leaves room for a run that is being held back to reach its end.
   sickle_lane native_ = nullptr;
 
   std::atomic<sequence> issued_{0};
@@ -95,6 +119,11 @@ class lane {
 
   spin_lock mutex_;  ///< Guards all below, and makes the plugin's queueing calls one at a time.
   command_ref tail_;
+  sequence next_poll_;
+  std::optional<replayer> replay_;
+  bool is_replaying_ = false;
+  bool is_holding_next_ = false;
+  std::vector<command_ref> held_before_tail_;
   std::deque<mark*> marks_;  ///< Recorded and not known to be done, oldest first.
   std::vector<mark*> spare_marks_;
   std::map<const lane*, sequence> awaited_;  ///< How far this lane has already waited on each other.

@@ -5,6 +5,7 @@
 #include <sycl/handler.hpp>
 
 #include "runtime/diagnostics/error.hpp"
+#include "runtime/memory/shared_results.hpp"
 #include "runtime/scheduler/queue_state.hpp"
 
 namespace sycl::detail {
@@ -43,6 +44,7 @@ struct lane_performer {
   void operator()(const launch_action& action) const {
     const launch_geometry& geometry = action.geometry;
     const loaded_kernel& kernel = *action.kernel;
+    shared_results::note_launch(geometry, next.function);
     auto* const plan = geometry.has_plan ? static_cast<launch_plan*>(next.function.data()) : nullptr;
     if (plan != nullptr) {
       plan->chunk = geometry.chunk;
@@ -65,18 +67,22 @@ struct lane_performer {
         launch.group_count[axis] = slice.count[axis];
         if (plan != nullptr) plan->origin[axis] = slice.first[axis] * geometry.local_size[axis];
       }
+      if (chosen.hold(launch)) return;
       const sickle_status status = backend->launch(chosen.native(), &launch, mark());
       if (status != SICKLE_OK) throw backend.error(status, text("launch {}", kernel.name));
     });
   }
 
   void operator()(const copy_action& action) const {
+    if (action.bounced_source != nullptr)
+      std::memcpy(const_cast<void*>(action.regions.front().source), action.bounced_source,
+                  action.regions.front().extent[0]);
     for (const sickle_copy& region : action.regions)
-      backend.check(backend->copy(chosen.native(), &region, mark()), "copy");
+      if (!chosen.hold(region)) backend.check(backend->copy(chosen.native(), &region, mark()), "copy");
   }
 
   void operator()(const fill_action& action) const {
-    backend.check(backend->fill(chosen.native(), &action.fill, mark()), "fill");
+    if (!chosen.hold(action.fill)) backend.check(backend->fill(chosen.native(), &action.fill, mark()), "fill");
   }
 
   void operator()(const prefetch_action& action) const {

@@ -100,7 +100,7 @@ void queue_state::wait() {
     if (last) wait_for(*last);
   } else {
     if (last_ticket != 0)
-      while (const command_ref waiting = newest_held(last_ticket)) waiting->wait_while_held();
+      while (const command_ref waiting = newest_held(last_ticket)) wait_until_started(*waiting);
     for (std::size_t index = 0; index < device.shared_lane_count(); ++index)
       device.shared_lane(index).wait(shared_positions_[index].load(std::memory_order_acquire));
   }
@@ -121,7 +121,11 @@ bool queue_state::is_idle() {
 }
 
 lane& queue_state::expose_lane() {
-  std::call_once(exposed_, [this] { exposed_lane_ = is_in_order ? in_order_lane_ : &device.borrow_lane(); });
+  std::call_once(exposed_, [this] {
+    lane& shown = is_in_order ? *in_order_lane_ : device.borrow_lane();
+    shown.stop_replaying();
+    exposed_lane_ = &shown;
+  });
   return *exposed_lane_;
 }
 

@@ -37,6 +37,7 @@ class queue_state {
 
   /// The lane that the program may use natively. From now on wait() and blocking copies heed its native work too.
   lane& expose_lane();
+  bool is_exposed() const { return exposed_lane_.load(std::memory_order_acquire) != nullptr; }
   void finish_native_work();
 
   void report(const std::exception_ptr& error);

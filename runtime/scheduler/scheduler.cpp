@@ -123,7 +123,30 @@ void perform_and_report(command& next) {
   if (next.times) next.times->ended = timestamp();
 }
 
+bool is_copy_on_host(const command& next) {
+  return next.runs_on_host && std::holds_alternative<copy_action>(next.action);
+}
+
+/// Waking a worker, and being woken by it, takes several times as long as a small copy.
+void help_with_copy(command& copy) {
+  for (const command_ref& predecessor : copy.unstarted_predecessors()) {
+    predecessor->wait_while_held();
+    if (predecessor->current_phase() == command::phase::issued) predecessor->assigned_lane->wait(predecessor->position);
+  }
+  if (copy.runner.exchange(command::claim::taken) == command::claim::open) {
+    copy.forget_predecessors();
+    perform_and_report(copy);
+    copy.kept_alive.reset();
+    finish(copy);
+    return;
+  }
+  constexpr int spin_count = 20;
+  for (int spin = 0; spin < spin_count; ++spin)
+    if (spin_until([&] { return copy.current_phase() != command::phase::held; })) return;
+}
+
 void run_on_worker(command& next) {
+  if (next.runner.exchange(command::claim::taken) == command::claim::taken) return;
   next.forget_predecessors();
   perform_and_report(next);
 
@@ -137,6 +160,11 @@ void run_on_worker(command& next) {
 }  // namespace
 
 void schedule(const command_ref& next) noexcept {
+  const bool was_copy_on_host = is_copy_on_host(*next);
+  if (was_copy_on_host && next->device != nullptr)
+    if (const command_ref fetch = next->device->bounce().reroute(*next)) schedule(fetch);
+  const bool may_be_helped = was_copy_on_host && next->runs_on_host;
+
   bool is_held_up = false;
   for (const command_ref& predecessor : next->predecessors) {
     if (predecessor->add_dependent(*next)) {
@@ -155,6 +183,8 @@ void schedule(const command_ref& next) noexcept {
     front.start(next);
   }
   front.run();
+  if (auto unclaimed = command::claim::none; may_be_helped)
+    next->runner.compare_exchange_strong(unclaimed, command::claim::open);
 }
 
 command_ref make_chore(command_list<command_ref> predecessors, std::function<void()> work) {
@@ -187,8 +217,14 @@ void run_here(command& next) {
   finish(next);
 }
 
-void wait_for(command& awaited) {
+void wait_until_started(command& awaited) {
+  if (awaited.current_phase() != command::phase::held) return;
+  if (awaited.runner.load(std::memory_order_acquire) == command::claim::open) help_with_copy(awaited);
   awaited.wait_while_held();
+}
+
+void wait_for(command& awaited) {
+  wait_until_started(awaited);
   if (awaited.current_phase() == command::phase::issued) awaited.assigned_lane->wait(awaited.position);
 }
 
@@ -200,6 +236,10 @@ bool check_complete(command& queried) {
 
 command_list<command_ref> unfinished_predecessors(command& queried) {
   command_list<command_ref> found = queried.unstarted_predecessors();
+  // A bounced download has passed its predecessors on to the command that fetches the data.
+  const auto* const copy = found.empty() ? nullptr : std::get_if<copy_action>(&queried.action);
+  if (copy != nullptr && copy->bounced_source != nullptr && queried.runs_on_host)
+    return unfinished_predecessors(*found.front());
   if (!found.empty()) return found;
   // With its predecessors taken, a command of a lane is being issued this moment.
   if (!queried.runs_on_host) queried.wait_while_held();

@@ -20,6 +20,8 @@ void finish(command& complete) noexcept;
 /// Both, with its action between them.
 void run_here(command& next);
 
+/// Waits until the command is on a lane or done.
+void wait_until_started(command& awaited);
 /// Waits for the command, and for nothing that came after it.
 void wait_for(command& awaited);
 /// Asks the device, without waiting.

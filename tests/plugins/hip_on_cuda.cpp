@@ -99,6 +99,9 @@ hipError_t hipMallocManaged(void** pointer, size_t size, unsigned flags) {
 hipError_t hipHostMalloc(void** pointer, size_t size, unsigned flags) {
   return forward(cuMemHostAlloc, pointer, size, flags & ~hipHostMallocCoherent);
 }
+hipError_t hipPointerGetAttributes(hipPointerAttribute_t* attributes, const void* pointer) {
+  return forward(cuPointerGetAttribute, &attributes->devicePointer, CU_POINTER_ATTRIBUTE_DEVICE_POINTER, pointer);
+}
 hipError_t hipFree(void* pointer) { return forward(cuMemFree, pointer); }
 hipError_t hipHostFree(void* pointer) { return forward(cuMemFreeHost, pointer); }
 

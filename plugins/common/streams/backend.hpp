@@ -75,6 +75,11 @@ void leave(context previous);
 
 result allocate(sickle_memory_kind kind, uint64_t size, void** pointer);
 
+/// False for memory that the driver allocated or registered.
+bool is_ordinary_memory(const void* pointer);
+/// A table that only this vendor has, or null.
+const void* own_extension(std::string_view name) noexcept;
+
 /// Turns the code, which ends in an extra null byte, into what the driver loads. Returns whether it had to compile.
 bool prepare_image(sickle_code_format format, std::vector<std::byte>& code);
 /// Lets launches of the function take up to `size` bytes of local memory.

@@ -112,6 +112,9 @@ void destroy_on_device(Handle* handle) {
   owner.reset();
 }
 
+/// Must come before a launch is queued or recorded.
+void make_room_for_local_memory(sickle_device device, const sickle_launch& launch);
+
 void prefetch(sickle_lane lane, const void* pointer, uint64_t size, sickle_mark mark);
 
 }  // namespace sickle::plugin

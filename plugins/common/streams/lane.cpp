@@ -88,16 +88,20 @@ void lane_finish(sickle_lane lane) {
   check(api().stream_wait(lane->stream.get()), "finish the device's commands");
 }
 
+void make_room_for_local_memory(sickle_device device, const sickle_launch& launch) {
+  sickle_kernel_t& kernel = *launch.kernel;
+  if (launch.local_memory_size + kernel.static_local_memory_size <= default_local_memory_limit ||
+      kernel.may_use_all_local_memory)
+    return;
+  const int size = int(device->description.info.local_memory_size) - kernel.static_local_memory_size;
+  check(vendor::allow_local_memory(kernel.function, size), "give a kernel ", size, " bytes of local memory");
+  kernel.may_use_all_local_memory = true;
+}
+
 void launch(sickle_lane lane, const sickle_launch& launch, sickle_mark mark) {
   queue(lane, mark, [&](vendor::stream stream) {
-    sickle_kernel_t& kernel = *launch.kernel;
-    if (launch.local_memory_size + kernel.static_local_memory_size > default_local_memory_limit &&
-        !kernel.may_use_all_local_memory) {
-      const int size = int(lane->device->description.info.local_memory_size) - kernel.static_local_memory_size;
-      check(vendor::allow_local_memory(kernel.function, size), "give a kernel ", size, " bytes of local memory");
-      kernel.may_use_all_local_memory = true;
-    }
-    check(vendor::launch(kernel.function, launch, stream), "launch a kernel");
+    make_room_for_local_memory(lane->device, launch);
+    check(vendor::launch(launch.kernel->function, launch, stream), "launch a kernel");
   });
 }
 

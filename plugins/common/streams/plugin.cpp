@@ -6,6 +6,13 @@ namespace {
 
 constexpr sickle_prefetch_extension prefetch_table{sizeof(sickle_prefetch_extension), guarded<prefetch>};
 
+void is_ordinary_memory(sickle_device device, const void* pointer, uint32_t* answer) {
+  const device_scope scope(device);
+  *answer = vendor::is_ordinary_memory(pointer) ? 1 : 0;
+}
+
+constexpr sickle_staging_extension staging_table{sizeof(sickle_staging_extension), guarded<is_ordinary_memory>};
+
 constexpr sickle_native_extension native_table{
     .size = sizeof(sickle_native_extension),
     .device = guarded<+[](sickle_device device, uintptr_t* native) { *native = device->ordinal; }>,
@@ -41,7 +48,8 @@ const void* extension(std::string_view name) noexcept {
   if (name == SICKLE_EXTENSION_PREFETCH) return &prefetch_table;
   if (name == SICKLE_EXTENSION_NATIVE) return &native_table;
   if (name == SICKLE_EXTENSION_NATIVE_EXCHANGE) return &exchange_table;
-  return nullptr;
+  if (name == SICKLE_EXTENSION_STAGING) return &staging_table;
+  return vendor::own_extension(name);
 }
 
 sickle_status vendor::status_of(int code) {
