@@ -5,6 +5,7 @@
 
 #include "runtime/api/unique_number.hpp"
 #include "runtime/diagnostics/error.hpp"
+#include "runtime/diagnostics/observer.hpp"
 #include "runtime/scheduler/queue_state.hpp"
 #include "runtime/scheduler/scheduler.hpp"
 
@@ -48,7 +49,9 @@ std::vector<event> event::get_wait_list() const {
 }
 
 void event::wait() const {
-  if (command_of(*this) != nullptr) wait_for(*state_);
+  if (command_of(*this) == nullptr) return;
+  const detail::observed_call call{detail::call_kind::wait_for_command, reinterpret_cast<const void*>(state_->number)};
+  wait_for(*state_);
 }
 
 void event::wait(const std::vector<event>& events) {
@@ -69,7 +72,10 @@ void event::wait_and_throw(const std::vector<event>& events) {
 
 template <typename Param>
 typename Param::return_type event::get_info() const {
-  if (command_of(*this) == nullptr || check_complete(*state_)) return info::event_command_status::complete;
+  if (command_of(*this) == nullptr || check_complete(*state_)) {
+    wait();  // It returns at once, and tells an observer that the program knows.
+    return info::event_command_status::complete;
+  }
   // A lane does not say when a command starts, but the first that it has not finished is as good as running.
   const bool is_running = state_->current_phase() == command::phase::issued
                               ? state_->assigned_lane->has_reached(state_->position - 1)
@@ -80,7 +86,7 @@ template info::event_command_status event::get_info<info::event::command_executi
 
 template <typename Param>
 typename Param::return_type event::get_profiling_info() const {
-  if (command_of(*this) == nullptr || !state_->times)
+  if (command_of(*this) == nullptr || !state_->times || !state_->queue->is_profiled)
     detail::fail(errc::invalid, "get_profiling_info needs an event of a queue with property::queue::enable_profiling");
   if (std::is_same_v<Param, info::event_profiling::command_submit>) return state_->times->submitted;
   wait();

@@ -3,6 +3,7 @@
 
 #include "runtime/api/event.hpp"
 #include "runtime/diagnostics/error.hpp"
+#include "runtime/diagnostics/observer.hpp"
 #include "runtime/scheduler/command_group.hpp"
 
 namespace sycl {
@@ -53,6 +54,7 @@ template context queue::get_info<info::queue::context>() const;
 template device queue::get_info<info::queue::device>() const;
 
 event queue::submit_erased(detail::event_span after, void (*call)(void*, handler&), void* function) const {
+  const detail::observed_call call_of_program{detail::call_kind::submit};
   detail::command_group group{state_->state};
   for (const event& dependency : after) group.depend_on(detail::command_of(dependency));
   auto collector = state_access::make<handler>(group);
@@ -60,8 +62,17 @@ event queue::submit_erased(detail::event_span after, void (*call)(void*, handler
   return state_access::make<event>(group.commit().detach());
 }
 
-void queue::wait() const { state_->state->wait(); }
-bool queue::khr_empty() const { return state_->state->is_idle(); }
+void queue::wait() const {
+  const detail::observed_call call{detail::call_kind::wait_for_queue, state_->state.get()};
+  state_->state->wait();
+}
+
+bool queue::khr_empty() const {
+  if (!state_->state->is_idle()) return false;
+  const detail::observed_call call{detail::call_kind::wait_for_queue, state_->state.get()};
+  return true;
+}
+
 void queue::throw_asynchronous() const { state_->state->deliver_errors(); }
 
 void queue::wait_and_throw() const {

@@ -10,6 +10,8 @@
 #include <sstream>
 
 #include "runtime/diagnostics/error.hpp"
+#include "runtime/diagnostics/observer.hpp"
+#include "runtime/diagnostics/plugin_trace.hpp"
 
 namespace sycl::detail {
 namespace {
@@ -23,28 +25,7 @@ const char* missing_function(const sickle_plugin& table) {
   if (table.function == nullptr) return #function;
   SICKLE_REQUIRE(last_error)
   SICKLE_REQUIRE(extension)
-  SICKLE_REQUIRE(devices)
-  SICKLE_REQUIRE(device_info)
-  SICKLE_REQUIRE(context_create)
-  SICKLE_REQUIRE(context_destroy)
-  SICKLE_REQUIRE(allocate)
-  SICKLE_REQUIRE(deallocate)
-  SICKLE_REQUIRE(module_load)
-  SICKLE_REQUIRE(module_binary)
-  SICKLE_REQUIRE(module_kernel)
-  SICKLE_REQUIRE(module_destroy)
-  SICKLE_REQUIRE(lane_create)
-  SICKLE_REQUIRE(lane_destroy)
-  SICKLE_REQUIRE(lane_finish)
-  SICKLE_REQUIRE(launch)
-  SICKLE_REQUIRE(copy)
-  SICKLE_REQUIRE(fill)
-  SICKLE_REQUIRE(record)
-  SICKLE_REQUIRE(await)
-  SICKLE_REQUIRE(mark_create)
-  SICKLE_REQUIRE(mark_destroy)
-  SICKLE_REQUIRE(mark_query)
-  SICKLE_REQUIRE(mark_wait)
+  SICKLE_REQUIRED_CALLS(SICKLE_REQUIRE)
 #undef SICKLE_REQUIRE
   return nullptr;
 }
@@ -85,6 +66,7 @@ std::vector<plugin_file> find_plugins() {
 
   std::map<std::string, std::string> paths;
   for (const std::string& folder : folders) {
+    trace_discovery(text("looking for plugins in {}", folder));
     std::error_code error;
     for (const auto& entry : std::filesystem::directory_iterator{folder, error}) {
       const std::string file = entry.path().filename();
@@ -118,6 +100,10 @@ plugin::plugin(const plugin_file& file) : name_(file.name) {
   if (const char* const function = missing_function(table_)) reject(text("its table has no function {}", function));
   if (table_.name == nullptr || table_.name != name_)
     reject(text("its table is not named \"{}\", as its file is", name_));
+
+  trace_discovery(text("loaded the plugin {} from {}", name_, file.path));
+  if (active_observer != nullptr) active_observer->adapt(table_);
+  trace_calls(table_);
 }
 
 std::string plugin::last_error() const {

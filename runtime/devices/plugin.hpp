@@ -10,6 +10,15 @@
 
 namespace sycl::detail {
 
+/// The functions that every table has, and that return a status.
+// clang-format off
+#define SICKLE_REQUIRED_CALLS(X) \
+  X(devices) X(device_info) X(context_create) X(context_destroy) X(allocate) X(deallocate) \
+  X(module_load) X(module_binary) X(module_kernel) X(module_destroy) X(lane_create) X(lane_destroy) \
+  X(lane_finish) X(launch) X(copy) X(fill) X(record) X(await) \
+  X(mark_create) X(mark_destroy) X(mark_query) X(mark_wait)
+// clang-format on
+
 /// The folder that holds libsycl.
 const std::string& library_folder();
 

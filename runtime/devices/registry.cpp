@@ -10,6 +10,7 @@
 
 #include "runtime/devices/filter.hpp"
 #include "runtime/diagnostics/error.hpp"
+#include "runtime/diagnostics/plugin_trace.hpp"
 #include "runtime/kernels/lowering.hpp"
 
 namespace sycl::detail {
@@ -126,6 +127,8 @@ registry::registry() {
       omissions_.emplace_back(error.what());
     }
   }
+  for (const device_state& device : devices_) trace_discovery(text("found [{}] {}", device.label(), device.info.name));
+  for (const std::string& omission : omissions_) trace_discovery("left out " + omission);
 }
 
 void registry::add_devices(const plugin& backend, const device_filter& filter) {

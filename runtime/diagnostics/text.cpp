@@ -14,6 +14,7 @@ spdlog::logger& logger() {
   static auto* const instance = [] {
     auto* const made = new spdlog::logger{"sycl", std::make_shared<spdlog::sinks::stderr_sink_mt>()};
     made->set_pattern("%n: %l: %v");
+    made->set_level(spdlog::level::trace);
     return made;
   }();
   return *instance;
@@ -43,5 +44,6 @@ std::vector<std::string> split_folded(std::string_view input, char separator) {
 
 void log_warning(std::string_view message) { logger().log(spdlog::level::warn, message); }
 void log_error(std::string_view message) { logger().log(spdlog::level::err, message); }
+void log_trace(std::string_view message) { logger().log(spdlog::level::trace, message); }
 
 }  // namespace sycl::detail

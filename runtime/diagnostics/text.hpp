@@ -23,5 +23,7 @@ std::vector<std::string> split_folded(std::string_view input, char separator);
 /// To standard error, for a problem that no exception can carry.
 void log_warning(std::string_view message);
 void log_error(std::string_view message);
+/// To standard error, for what the user asked to be told.
+void log_trace(std::string_view message);
 
 }  // namespace sycl::detail

@@ -5,6 +5,7 @@
 #include <sycl/device.hpp>
 
 #include "runtime/diagnostics/error.hpp"
+#include "runtime/diagnostics/observer.hpp"
 #include "runtime/kernels/external_functions.hpp"
 #include "runtime/kernels/lowering.hpp"
 #include "runtime/kernels/module_builder.hpp"
@@ -78,6 +79,7 @@ kernel_loader::loaded_module kernel_loader::module_for(const kernel_record& reco
 const loaded_kernel& kernel_loader::load_new(kernel_record& record) {
   const std::scoped_lock lock{mutex_};
   if (const loaded_kernel* const known = find(record)) return *known;
+  const observed_call call{call_kind::load_kernel};
 
   if (record.image != nullptr && !is_readable(record.image))
     fail(errc::kernel_not_supported,
@@ -116,6 +118,12 @@ const loaded_kernel& kernel_loader::load_new(kernel_record& record) {
                  .required_local_size = std::to_array(described.required_local_size),
                  .required_dimensions = static_cast<int>(described.required_local_dimensions),
                  .is_cpu = info.type == SICKLE_DEVICE_CPU}};
+
+  if (active_observer != nullptr) {
+    const sickle_image_code code = record.image != nullptr ? record.image->codes[0] : sickle_image_code{};
+    active_observer->loaded(
+        {kernel, kernel->name, described.symbol, {static_cast<const char*>(code.data), code.size}, info});
+  }
 
   // Other devices' loaders may be adding to the same list.
   void* head = __atomic_load_n(&record.runtime_state, __ATOMIC_ACQUIRE);

@@ -5,6 +5,7 @@
 #include <sycl/buffer.hpp>
 
 #include "runtime/diagnostics/error.hpp"
+#include "runtime/diagnostics/observer.hpp"
 #include "runtime/scheduler/scheduler.hpp"
 
 namespace sycl::detail {
@@ -40,6 +41,8 @@ buffer_state::buffer_state(const std::shared_ptr<buffer_state>& parent, std::siz
     : offset(offset), size(size), properties(parent->properties), parent_(parent), storage_(parent->storage_) {}
 
 buffer_state::~buffer_state() {
+  const observed_call call{call_kind::destroy_buffer, parent_ ? nullptr : storage_.get(),
+                           storage_->borrows_from_program() ? size : 0};
   const bool owes_data =
       (writes_to_origin() || writes_to_destination()) && (storage_->was_written() || mutex_ != nullptr) && size != 0;
   if (owes_data || storage_->borrows_from_program()) finish_ending_host_task();

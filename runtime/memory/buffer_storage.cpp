@@ -3,6 +3,7 @@
 #include <unordered_set>
 
 #include "runtime/diagnostics/error.hpp"
+#include "runtime/diagnostics/observation.hpp"
 #include "runtime/memory/copy_plan.hpp"
 #include "runtime/scheduler/perform.hpp"
 #include "runtime/scheduler/queue_state.hpp"
@@ -31,7 +32,9 @@ buffer_storage::buffer_storage(std::size_t size, std::size_t alignment, host_dat
       origin_(std::move(origin)),
       allocator_(std::move(allocator)),
       tracker_(size, origin_.address != nullptr),
-      origin_in_place_(origin_.usable_in_place && origin_.address != nullptr) {}
+      origin_in_place_(origin_.usable_in_place && origin_.address != nullptr) {
+  const observed_call call{call_kind::make_buffer, this, size};
+}
 
 buffer_storage::~buffer_storage() {
   if (!blocks_.empty()) {
@@ -126,6 +129,8 @@ command_ref buffer_storage::make_transfer(std::size_t begin, std::size_t end, me
   command_ref transfer = command::make(block != nullptr ? block->device : nullptr, queue);
   set_copy(*transfer,
            contiguous_copy(target + begin, kind(target_block), source + begin, kind(source_block), end - begin));
+  if (active_observer != nullptr) [[unlikely]]
+    observe_transfer(*transfer, this, begin, end);
   return transfer;
 }
 
@@ -150,6 +155,9 @@ void buffer_storage::commit(const buffer_access& access, const command_ref& user
 }
 
 command_ref buffer_storage::acquire_on_host(const buffer_access& access) {
+  const observed_call call{call_kind::access_buffer, this};
+  if (active_observer != nullptr) [[unlikely]]
+    observe_host_access(this, access);
   address_in(nullptr);
   command_ref holder = command::make(nullptr);
   command_list<command_ref> transfers;

@@ -3,6 +3,7 @@
 #include <shared_mutex>
 
 #include "runtime/diagnostics/error.hpp"
+#include "runtime/diagnostics/observer.hpp"
 #include "runtime/memory/shared_results.hpp"
 #include "runtime/scheduler/scheduler.hpp"
 
@@ -32,6 +33,7 @@ std::optional<std::pair<usm_allocation, std::size_t>> locate(const void* address
 }  // namespace
 
 void* usm_allocate(executor& device, sickle_memory_kind kind, std::size_t size, std::size_t alignment) {
+  observed_call call{call_kind::allocate, nullptr, size};
   const bool has_own_page = shared_results::get().wants(device, kind, size);
   if (has_own_page) alignment = std::max(alignment, shared_results::page_size);
   const std::size_t padding = alignment > memory_pool::alignment ? alignment - memory_pool::alignment : 0;
@@ -47,10 +49,13 @@ void* usm_allocate(executor& device, sickle_memory_kind kind, std::size_t size, 
   usm_table& table = usm_table::get();
   const std::scoped_lock lock{table.mutex};
   table.by_address.emplace(address, usm_allocation{&device, kind, block, block_size, size});
+  call.subject = reinterpret_cast<void*>(address);
+  call.memory = kind;
   return reinterpret_cast<void*>(address);
 }
 
 void usm_free(void* address) {
+  const observed_call call{call_kind::free, address};
   usm_table& table = usm_table::get();
   std::unique_lock lock{table.mutex};
   const auto entry = table.by_address.extract(reinterpret_cast<std::uintptr_t>(address));
@@ -77,9 +82,11 @@ sickle_memory_kind memory_kind_for(const executor& device, const void* address, 
   const auto found = locate(address);
   if (!found) return SICKLE_MEMORY_PAGEABLE;
   const auto& [allocation, offset] = *found;
-  if (size > allocation.size - offset)
+  if (size > allocation.size - offset) {
+    if (active_observer != nullptr) active_observer->overran(address, size);
     fail(errc::invalid, "a memory operation on {} bytes at offset {} overruns a USM allocation of {} bytes", size,
          offset, allocation.size);
+  }
 
   if (&allocation.device->owner() == &device.owner()) return allocation.kind;
   if (allocation.kind != SICKLE_MEMORY_DEVICE || allocation.device->device().can(SICKLE_HAS_SYSTEM_MEMORY))

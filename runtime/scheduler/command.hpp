@@ -132,6 +132,8 @@ class command {
   boost::intrusive::list_member_hook<> held_hook;
   std::uint64_t ticket = 0;
 
+  std::uint64_t number = 0;  ///< By which the observer knows it, if it does.
+
  private:
   command(executor* device, queue_ref queue) : device(device), queue(std::move(queue)) {}
   void add_erring_queues(const command& predecessor);

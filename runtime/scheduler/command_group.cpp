@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "runtime/diagnostics/error.hpp"
+#include "runtime/diagnostics/observation.hpp"
 #include "runtime/memory/mutex_guard.hpp"
 #include "runtime/scheduler/scheduler.hpp"
 
@@ -67,6 +68,8 @@ void command_group::keep_if_required(const std::shared_ptr<buffer_state>& buffer
 }
 
 void command_group::depend_on(command* predecessor) {
+  if (active_observer != nullptr && predecessor != nullptr) [[unlikely]]
+    active_observer->depends_on(predecessor->number);
   if (predecessor != nullptr && predecessor->current_phase() != command::phase::held)
     command_->inherit_errors(*predecessor);
   access_tracker<command_ref>::add(command_->predecessors, predecessor);
@@ -122,6 +125,8 @@ local_request command_group::reserve_local_memory(const buffer_shape& shape) {
   const std::size_t offset = (local_memory_size_ + alignment - 1) / alignment * alignment;
   // Saturating keeps an absurd size absurd, for the launch to refuse.
   local_memory_size_ = offset + std::min<std::size_t>(byte_size_of(shape), std::size_t{1} << 48);
+  if (active_observer != nullptr) [[unlikely]]
+    active_observer->reserved_local_memory(offset, local_memory_size_ - offset);
   return {static_cast<std::uint32_t>(offset), last_identity.fetch_add(2, std::memory_order_relaxed) + 1};
 }
 
@@ -242,9 +247,19 @@ void command_group::link_buffers() {
   if (guard) guard->close(command_->queue, transfers.commands);
 }
 
+[[gnu::cold]] [[gnu::noinline]] void command_group::tell_observer() {
+  boost::container::small_vector<observed_access, 8> accesses;
+  for (const requirement& needed : requirements_)
+    accesses.push_back({needed.storage, needed.access.begin, needed.access.end, needed.access.writes, needed.identity});
+  observe_submission(*command_, {accesses.data(), accesses.size()});
+  if (printer_) printer_->number = command_->number;  // The event is the printer's.
+}
+
 command_ref command_group::commit() {
   if (command_->queue->is_profiled) command_->times = std::make_unique<command_times>(device());
   if (!streams_.empty()) printer_ = make_stream_printer(command_, std::move(streams_));
+  if (active_observer != nullptr) [[unlikely]]
+    tell_observer();
   if (requirements_.empty()) {
     append_to_queue();
   } else {

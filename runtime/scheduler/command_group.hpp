@@ -68,6 +68,7 @@ class command_group {
   void append_to_queue();
   void check_bundle(const kernel_record& record) const;
   void link_buffers();
+  void tell_observer();
   /// What the event and the buffers wait for.
   command_ref& last() { return printer_ ? printer_ : command_; }
 

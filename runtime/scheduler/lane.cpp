@@ -5,6 +5,7 @@
 #include <boost/container/static_vector.hpp>
 
 #include "runtime/diagnostics/error.hpp"
+#include "runtime/diagnostics/observation.hpp"
 #include "runtime/scheduler/executor.hpp"
 #include "runtime/scheduler/perform.hpp"
 #include "runtime/scheduler/queue_state.hpp"
@@ -315,8 +316,11 @@ void lane::advance(section& locked, sequence position) {
     if (marks_.front()->marked) locked.retired.push_back(std::move(marks_.front()->marked));
     unpin(marks_.front());
   }
-  for (; !retiring_.empty() && has_reached(retiring_.front()->position); retiring_.pop_front())
+  for (; !retiring_.empty() && has_reached(retiring_.front()->position); retiring_.pop_front()) {
+    if (active_observer != nullptr) [[unlikely]]
+      observe_end_on_lane(*retiring_.front());
     locked.retired.push_back(std::move(retiring_.front()));
+  }
   if (tail_ && is_known_idle()) locked.old_tail = std::move(tail_);
 }
 

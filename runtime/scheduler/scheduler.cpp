@@ -1,5 +1,6 @@
 #include "runtime/scheduler/scheduler.hpp"
 
+#include "runtime/diagnostics/observation.hpp"
 #include "runtime/scheduler/perform.hpp"
 #include "runtime/scheduler/queue_state.hpp"
 #include "runtime/scheduler/worker_pool.hpp"
@@ -30,6 +31,8 @@ class wavefront {
     if (next->assigned_lane == nullptr && !assign_lane(*next)) return;
 
     lane& chosen = *next->assigned_lane;
+    if (active_observer != nullptr) [[unlikely]]
+      observe_start(*next, false);
     if (chosen.try_issue(next, was_parked)) {
       publish(*next, command::phase::issued);
     } else {
@@ -115,11 +118,15 @@ void start_unparking(lane& full) {
 void perform_and_report(command& next) {
   next.is_running.store(true, std::memory_order_relaxed);
   if (next.times) next.times->started = timestamp();
+  if (active_observer != nullptr) [[unlikely]]
+    observe_start(next, true);
   try {
     perform_on_host(next);
   } catch (...) {
     report_failure(next, std::current_exception());
   }
+  if (active_observer != nullptr) [[unlikely]]
+    observe_end_on_host(next);
   if (next.times) next.times->ended = timestamp();
 }
 
