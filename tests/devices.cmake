@@ -108,7 +108,7 @@ function(sickle_add_device_test name)
 endfunction()
 
 set(SICKLE_DISCRETE_PLUGIN_DIR "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/discrete")
-add_library(sycl-plugin-discrete MODULE discrete_plugin.cpp)
+add_library(sycl-plugin-discrete MODULE discrete_plugin.cpp fast_path_tables.cpp)
 set_target_properties(sycl-plugin-discrete PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${SICKLE_DISCRETE_PLUGIN_DIR}")
 target_compile_definitions(sycl-plugin-discrete PRIVATE HOST_PLUGIN="$<TARGET_FILE:sycl-plugin-host>")
 target_link_libraries(sycl-plugin-discrete PRIVATE sickle_headers ${CMAKE_DL_LIBS})

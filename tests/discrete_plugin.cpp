@@ -8,6 +8,8 @@
 #include <map>
 #include <mutex>
 
+#include "fast_path_tables.hpp"
+
 namespace {
 
 constexpr std::uint64_t memory_size = 256 << 20;
@@ -74,7 +76,7 @@ const sickle_plugin* sickle_plugin_entry(std::uint32_t version) {
       version);
   static sickle_plugin table = *host;
   table.name = "discrete";
-  table.extension = [](const char*) -> const void* { return nullptr; };
+  table.extension = [](const char* name) { return fast_path_table(table, name); };
   table.devices = list_devices;
   table.device_info = describe;
   table.allocate = allocate;

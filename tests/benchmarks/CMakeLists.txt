@@ -1,7 +1,7 @@
 # `compare` builds the benchmarks with any compiler. The tests run it once, for its checks of their results.
 find_package(benchmark REQUIRED)
 
-sickle_lint(sycl_overheads.cpp sycl_kernels.cpp vector_add.cpp)
+sickle_lint(sycl_overheads.cpp sycl_kernels.cpp sycl_time_steps.cpp sycl_transfers.cpp vector_add.cpp)
 if(TARGET sycl-plugin-opencl)
   sickle_lint(opencl_rows.cpp)
 endif()

@@ -1,32 +1,12 @@
 // The rows as people write them in plain CUDA: one stream, cudaMalloc, one element for each thread.
 #include <vector>
 
+#include "cuda_array.hpp"
 #include "row.hpp"
 
 namespace {
 
-template <typename T>
-class device_array {
- public:
-  explicit device_array(std::size_t size) : size_(size) {
-    cudaMalloc(&data_, size * sizeof(T));
-    cudaMemset(data_, 0, size * sizeof(T));
-  }
-  device_array(const device_array&) = delete;
-  device_array& operator=(const device_array&) = delete;
-  ~device_array() { cudaFree(data_); }
-
-  T* get() const { return data_; }
-  std::vector<T> contents() const {
-    std::vector<T> copy(size_);
-    cudaMemcpy(copy.data(), data_, size_ * sizeof(T), cudaMemcpyDeviceToHost);
-    return copy;
-  }
-
- private:
-  std::size_t size_;
-  T* data_ = nullptr;
-};
+using row::device_array;
 
 __global__ void bump(long* count) { ++*count; }
 __global__ void accumulate(const long* left, const long* right, long* total) { *total += *left + *right; }

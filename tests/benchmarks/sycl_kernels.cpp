@@ -4,33 +4,11 @@
 #include <sycl/sycl.hpp>
 
 #include "row.hpp"
+#include "sycl_array.hpp"
 
 namespace {
 
-/// Device memory whose element i starts as `initial(i)`.
-class device_array {
- public:
-  template <typename Initial>
-  device_array(sycl::queue& queue, std::size_t size, Initial initial)
-      : queue_(queue), size_(size), data_(sycl::malloc_device<float>(size, queue)) {
-    queue.parallel_for(size, [=, data = data_](std::size_t i) { data[i] = initial(i); }).wait();
-  }
-  device_array(const device_array&) = delete;
-  device_array& operator=(const device_array&) = delete;
-  ~device_array() { sycl::free(data_, queue_); }
-
-  float* get() const { return data_; }
-  std::vector<float> contents() const {
-    std::vector<float> copy(size_);
-    queue_.copy(data_, copy.data(), size_).wait();
-    return copy;
-  }
-
- private:
-  sycl::queue& queue_;
-  std::size_t size_;
-  float* data_;
-};
+using device_array = row::device_array<float>;
 
 struct sawtooth {
   float operator()(std::size_t i) const { return static_cast<float>(i % 7); }
