@@ -12,6 +12,7 @@ add_custom_command(
   VERBATIM)
 
 add_executable(sycl-plugin-check
-  main.cpp examiner.cpp rule.cpp code.cpp table_rules.cpp memory_rules.cpp kernel_rules.cpp lane_rules.cpp "${kernels}")
+  main.cpp examiner.cpp rule.cpp code.cpp table_rules.cpp memory_rules.cpp kernel_rules.cpp lane_rules.cpp
+  batch_rules.cpp "${kernels}")
 target_link_libraries(sycl-plugin-check PRIVATE sickle_plugin_session)
 add_dependencies(sycl-plugin-check sycl-lower)

@@ -54,7 +54,7 @@ class examiner {
 
   void run_on(const sickle_plugin& plugin, sickle_device device) {
     if (next_step_ >= first_step_) report(report_kind::heading, name(describe(plugin, device)));
-    for (const auto* rules : {&description_rules, &memory_rules, &kernel_rules, &lane_rules}) {
+    for (const auto* rules : {&description_rules, &memory_rules, &kernel_rules, &lane_rules, &batch_rules}) {
       for (const device_rule& rule : *rules) {
         step(report_kind::begins, rule.statement, [&] {
           trial run(plugin, device);

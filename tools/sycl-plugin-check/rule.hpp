@@ -101,6 +101,6 @@ struct device_rule {
 
 /// Each relies on those before it.
 extern const std::vector<table_rule> table_rules;
-extern const std::vector<device_rule> description_rules, memory_rules, kernel_rules, lane_rules;
+extern const std::vector<device_rule> description_rules, memory_rules, kernel_rules, lane_rules, batch_rules;
 
 }  // namespace sickle::check
