@@ -12,6 +12,7 @@
 #include <sycl/buffer.hpp>
 #include <sycl/buffer_allocator.hpp>
 #include <sycl/context.hpp>
+#include <sycl/detail/customary_headers.hpp>
 #include <sycl/device.hpp>
 #include <sycl/device_copyable.hpp>
 #include <sycl/device_event.hpp>
