@@ -254,6 +254,24 @@ TEST(host_ir, constants_may_point_at_constants) {
   EXPECT_THAT(results, ElementsAre('e' + 4, 'n' + 3, 'w' + 3));
 }
 
+TEST(host_ir, the_c_librarys_helpers_for_numbers_work) {
+  const auto results = updated(std::vector<float>{0, 12, -INFINITY}, [](float& value) {
+    const float checked = value == 0 ? std::nanf("") : value;
+    value = float(finitef(checked) != 0 ? ffs(int(checked)) : (isnanf(checked) != 0 ? 10 : isinff(checked)));
+  });
+  EXPECT_THAT(results, ElementsAre(10, 3, -1));
+}
+
+TEST(host_ir, the_c_librarys_helpers_for_text_work) {
+  using text = std::array<char, 12>;
+  const text result = updated_one(text{'a', 'b', 0, '.', '.', '.', '.', '.', '.', '.', '.', '.'}, [](text& value) {
+    std::strcpy(&value[3], value.data());  // NOLINT(clang-analyzer-security.insecureAPI.strcpy): it is what is tested.
+    std::strncpy(&value[6], std::strchr(value.data(), 'b'), 3);
+    value[10] = char('0' + strnlen(value.data(), 9));
+  });
+  EXPECT_THAT(result, ElementsAre('a', 'b', 0, 'a', 'b', 0, 'b', 0, 0, '.', '2', '.'));
+}
+
 TEST(host_ir, noexcept_and_checked_access_work) {
   const auto results = updated(std::vector{1, 2}, [](int& value) noexcept {
     const std::array<int, 3> table{10, 20, 30};

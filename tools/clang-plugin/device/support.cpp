@@ -221,6 +221,10 @@ complex<T> proj(complex<T> z) {
   PROVIDE(T, lgamma##f##_r, (T x, int* sign), log_gamma(x, sign))                                     \
   PROVIDE(T, scalbln##f, (T x, long n), real::ldexp(x, n < -9999 ? -9999 : n > 9999 ? 9999 : int(n))) \
   PROVIDE(void, sincos##f, (T x, T * s, T * c), *s = real::sin(x), void(*c = real::cos(x)))           \
+  PROVIDE(T, nan##f, (const char*), __builtin_nan##f(""))                                             \
+  PROVIDE(int, isnan##f, (T x), __builtin_isnan(x))                                                   \
+  PROVIDE(int, isinf##f, (T x), __builtin_isinf_sign(x))                                              \
+  PROVIDE(int, finite##f, (T x), __builtin_isfinite(x))                                               \
   PROVIDE(long, lrint##f, (T x), long(real::rint(x)))                                                 \
   PROVIDE(long, llrint##f, (T x), long(real::rint(x)))                                                \
   PROVIDE(long, lround##f, (T x), long(real::round(x)))                                               \
@@ -268,6 +272,20 @@ size_t find_byte(const unsigned char* bytes, unsigned char wanted, size_t size) 
 using bytes = const unsigned char*;
 constexpr size_t unbounded = ~size_t{0};
 
+bytes find_pointer(bytes start, unsigned char wanted, size_t size) {
+  const size_t index = find_byte(start, wanted, size);
+  return index < size ? start + index : nullptr;
+}
+
+/// Pads with zeros up to `size`.
+unsigned char* copy_text(unsigned char* to, bytes from, size_t size) {
+  const size_t length = find_byte(from, 0, size);
+  for (size_t i = 0; i < size; ++i) to[i] = i < length ? from[i] : 0;
+  return to;
+}
+
+size_t size_of_text(bytes text) { return find_byte(text, 0, unbounded) + 1; }
+
 }  // namespace
 
 template <typename T>
@@ -285,8 +303,14 @@ PROVIDE(int, memcmp, (bytes a, bytes b, size_t size), compare_bytes(a, b, size, 
 PROVIDE(int, strncmp, (bytes a, bytes b, size_t size), compare_bytes(a, b, size, true))
 PROVIDE(int, strcmp, (bytes a, bytes b), compare_bytes(a, b, unbounded, true))
 PROVIDE(size_t, strlen, (bytes text), find_byte(text, 0, unbounded))
-PROVIDE(bytes, memchr, (bytes start, int wanted, size_t size),
-        find_byte(start, wanted, size) < size ? start + find_byte(start, wanted, size) : nullptr)
+PROVIDE(size_t, strnlen, (bytes text, size_t size), find_byte(text, 0, size))
+PROVIDE(bytes, memchr, (bytes start, int wanted, size_t size), find_pointer(start, wanted, size))
+PROVIDE(bytes, strchr, (bytes text, int wanted), find_pointer(text, wanted, size_of_text(text)))
+PROVIDE(bytes, strcpy, (unsigned char* to, bytes from), copy_text(to, from, size_of_text(from)))
+PROVIDE(bytes, strncpy, (unsigned char* to, bytes from, size_t size), copy_text(to, from, size))
+PROVIDE(int, ffs, (int x), __builtin_ffs(x))
+PROVIDE(int, ffsl, (long x), __builtin_ffsl(x))
+PROVIDE(int, ffsll, (long x), __builtin_ffsl(x))
 PROVIDE(int, puts, (const char* text), printf("%s\n", text))
 PROVIDE(int, putchar, (int letter), printf("%c", letter), letter)
 
