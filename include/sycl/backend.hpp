@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <iosfwd>
 
 #include <sycl/detail/export.hpp>
 
@@ -42,4 +43,10 @@ constexpr backend backend_named(const char* name) { return backend{detail::backe
 SICKLE_API const char* backend_name(backend which);
 
 }  // namespace ext::sickle
+
+template <typename Traits>
+std::basic_ostream<char, Traits>& operator<<(std::basic_ostream<char, Traits>& stream, backend which) {
+  return stream << ext::sickle::backend_name(which);
+}
+
 }  // namespace sycl

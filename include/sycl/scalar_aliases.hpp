@@ -14,6 +14,9 @@ using uchar = unsigned char;
 using ushort = unsigned short;
 using uint = unsigned int;
 using ulong = unsigned long;
+using schar = signed char;
+using longlong = long long;
+using ulonglong = unsigned long long;
 
 namespace opencl {
 
@@ -31,5 +34,9 @@ using cl_float = float;
 using cl_double = double;
 
 }  // namespace opencl
+
+// Where SYCL 1.2.1 had them. cl_bool and cl_half would clash with OpenCL's own, which are other types.
+using opencl::cl_char, opencl::cl_uchar, opencl::cl_short, opencl::cl_ushort, opencl::cl_int, opencl::cl_uint;
+using opencl::cl_long, opencl::cl_ulong, opencl::cl_float, opencl::cl_double;
 
 }  // namespace sycl

@@ -1,6 +1,7 @@
 // sycl::sub_group: the work-items of a work-group that can exchange values directly.
 #pragma once
 
+#include <sycl/access.hpp>
 #include <sycl/detail/work_item.hpp>
 #include <sycl/memory_model.hpp>
 
@@ -27,6 +28,30 @@ class sub_group {
   range_type get_local_range() const noexcept { return get_local_linear_range(); }
   range_type get_max_local_range() const noexcept { return detail::__sickle_sub_group_max_size(); }
   bool leader() const noexcept { return get_local_linear_id() == 0; }
+
+  // What DPC++ had before the group functions of SYCL 2020, which these find where they are instantiated.
+  template <typename Self = sub_group>
+  void barrier(access::fence_space /*space*/ = access::fence_space::global_and_local) const {
+    group_barrier(static_cast<const Self&>(*this));
+  }
+#define SICKLE_SHUFFLE(name, function, Argument) \
+  template <typename T>                          \
+  T name(T x, Argument argument) const {         \
+    return function(*this, x, argument);         \
+  }
+  SICKLE_SHUFFLE(shuffle, select_from_group, id_type)
+  SICKLE_SHUFFLE(shuffle_down, shift_group_left, linear_id_type)
+  SICKLE_SHUFFLE(shuffle_up, shift_group_right, linear_id_type)
+  SICKLE_SHUFFLE(shuffle_xor, permute_group_by_xor, id_type)
+#undef SICKLE_SHUFFLE
+  template <typename Pointer>
+  auto load(Pointer source) const {
+    return source[get_local_linear_id()];
+  }
+  template <typename Pointer, typename T>
+  void store(Pointer target, const T& x) const {
+    target[get_local_linear_id()] = x;
+  }
 
   friend bool operator==(const sub_group& lhs, const sub_group& rhs) noexcept { return lhs.id_ == rhs.id_; }
   friend bool operator!=(const sub_group& lhs, const sub_group& rhs) noexcept { return !(lhs == rhs); }

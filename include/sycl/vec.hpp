@@ -37,7 +37,7 @@ class vec
     ((next = detail::splice<vec>(next, rest)), ...);
   }
 
-  template <typename T, std::enable_if_t<std::is_convertible_v<const T&, DataT>, int> = 0>
+  template <typename T = DataT, std::enable_if_t<std::is_convertible_v<const T&, DataT>, int> = 0>
   constexpr vec& operator=(const T& value) {
     return *this = vec(static_cast<DataT>(value));
   }
@@ -69,6 +69,10 @@ template <typename Element, int N, detail::lane_list Repeats>
 vec(const detail::lanewise::swizzle_view<Element, N, Repeats>&) -> vec<std::remove_const_t<Element>, N>;
 
 SICKLE_CONTAINER_ALIASES(, vec)
+// From SYCL 1.2.1.
+SICKLE_SIZED_ALIASES(schar, vec, signed char)
+SICKLE_SIZED_ALIASES(longlong, vec, long long)
+SICKLE_SIZED_ALIASES(ulonglong, vec, unsigned long long)
 
 /// The one name of its kind from SYCL 1.2.1 that the Khronos suite still uses. They clash with OpenCL's own.
 using cl_half4 = half4;

@@ -199,6 +199,9 @@ TEST_F(driver, what_it_lacks_is_refused_by_name) {
       {{"--offload-arch=hopper"}, "no architecture \"hopper\""},
       {{"-Xsycl-target-backend", "--fast"}, "\"--fast\" is not supported"},
       {{"-Xsycl-target-backend"}, "needs a value"},
+      {{"-Xsycl-target-frontend", "-O2 -DWIDE"}, "-DWIDE cannot be for devices alone"},
+      {{"-qmkl=parallel"}, "one of Intel's libraries"},
+      {{"-fp-model", "consistent"}, "does not support -fp-model=consistent"},
       {{"@loop"}, "includes itself"}};
   for (const auto& [flags, message] : refusals) {
     const outcome result = try_sycl(flags);

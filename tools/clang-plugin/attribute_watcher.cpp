@@ -8,8 +8,32 @@ using namespace clang;
 namespace sickle {
 namespace {
 
-constexpr StringRef attribute_names[] = {"reqd_work_group_size", "reqd_sub_group_size", "device_has",
-                                         "work_group_size_hint", "vec_type_hint"};
+/// Clang drops the arguments of attributes that it does not know. So, within [[ ]] alone, `sycl` expands to `clang`,
+/// and the name after it to an annotation. That is `annotate` on a declaration and `annotate_type` after a parameter
+/// list.
+constexpr std::pair<StringRef, StringRef> attributes[] = {
+    {"reqd_work_group_size", R"((...) SICKLE_ANNOTATE("sycl::reqd_work_group_size", __VA_ARGS__))"},
+    {"reqd_sub_group_size", R"((...) SICKLE_ANNOTATE("sycl::reqd_sub_group_size", __VA_ARGS__))"},
+    {"device_has", R"((...) SICKLE_ANNOTATE("sycl::device_has" __VA_OPT__(, ) __VA_ARGS__))"},
+    {"work_group_size_hint", R"((...) SICKLE_ANNOTATE("hint", __VA_ARGS__))"},
+    {"vec_type_hint", R"((...) SICKLE_ANNOTATE("hint", sizeof(__VA_ARGS__)))"},
+    {"max_work_group_size", R"((...) SICKLE_ANNOTATE("hint", __VA_ARGS__))"},
+    {"min_work_groups_per_cu", R"((...) SICKLE_ANNOTATE("hint", __VA_ARGS__))"},
+    {"max_work_groups_per_mp", R"((...) SICKLE_ANNOTATE("hint", __VA_ARGS__))"},
+    {"kernel_args_restrict", R"( SICKLE_ANNOTATE("hint"))"},
+};
+
+/// They are in no header, so that preprocessed source has them too.
+std::string macro_definitions() {
+  std::string text = R"(# 1 "<sickle>" 1 3
+#define SICKLE_ATTRIBUTE_NAMESPACE clang
+#define SICKLE_ANNOTATE_DECLARATION annotate
+#define SICKLE_ANNOTATE_TYPE annotate_type
+)";
+  for (const auto& [name, definition] : attributes)
+    text += ("#define SICKLE_ATTRIBUTE_" + name + definition + "\n").str();
+  return text + "# 1 \"<built-in>\" 2\n";
+}
 
 class attribute_watcher {
  public:
@@ -52,7 +76,8 @@ class attribute_watcher {
     if (token.isOneOf(tok::r_square, tok::r_paren, tok::r_brace)) is_in_attribute_ = --depth_ > 0;
     if (token.is(tok::comma) && depth_ == 2) expect_namespace(here);
     if (token.is(tok::coloncolon) && follows_our_namespace_) {
-      for (const StringRef name : attribute_names) alias(name, "SICKLE_ATTRIBUTE_" + name.str(), here);
+      for (const StringRef name : llvm::make_first_range(attributes))
+        alias(name, "SICKLE_ATTRIBUTE_" + name.str(), here);
       alias("SICKLE_ANNOTATE", follows_parameters_ ? "SICKLE_ANNOTATE_TYPE" : "SICKLE_ANNOTATE_DECLARATION", here);
     }
   }
@@ -93,6 +118,9 @@ class attribute_watcher {
 
 }  // namespace
 
-void watch_attributes(Preprocessor& preprocessor) { preprocessor.setTokenWatcher(attribute_watcher(preprocessor)); }
+void watch_attributes(Preprocessor& preprocessor) {
+  preprocessor.setPredefines(macro_definitions() + preprocessor.getPredefines());
+  preprocessor.setTokenWatcher(attribute_watcher(preprocessor));
+}
 
 }  // namespace sickle

@@ -1,4 +1,4 @@
-// Evaluates the annotations that <sycl/attributes.hpp> makes.
+// Evaluates the annotations that the attribute watcher makes.
 #include "attributes.hpp"
 
 #include <clang/AST/Attr.h>
@@ -50,7 +50,7 @@ const Expr* instantiate(Expr* argument, const FunctionDecl& function, Sema& sema
 template <typename Annotation>
 void read(const Annotation& annotation, const FunctionDecl& function, Sema& sema, requirements& required) {
   StringRef name = annotation.getAnnotation();
-  if (!name.consume_front("sycl::") || name.ends_with("_hint")) return;
+  if (!name.consume_front("sycl::")) return;
   const auto refuse = [&](StringRef rule) {
     DiagnosticsEngine& engine = sema.getDiagnostics();
     engine.Report(sema.getSourceManager().getExpansionLoc(annotation.getLocation()),

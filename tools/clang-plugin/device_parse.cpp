@@ -15,6 +15,17 @@ namespace {
 
 constexpr StringRef device_macro = "__SYCL_DEVICE_ONLY__";
 
+/// A header that only the device parse reads must be in the dependency file too. That lists what __has_include found.
+void share_dependencies(const SourceManager& read, Preprocessor& host) {
+  PPCallbacks* listeners = host.getPPCallbacks();
+  for (unsigned i = 0; listeners && i < read.local_sloc_entry_size(); ++i) {
+    const SrcMgr::SLocEntry& entry = read.getLocalSLocEntry(i);
+    if (!entry.isFile() || entry.getFile().getIncludeLoc().isInvalid()) continue;
+    if (const OptionalFileEntryRef file = entry.getFile().getContentCache().OrigEntry)
+      listeners->HasInclude({}, file->getName(), false, file, entry.getFile().getFileCharacteristic());
+  }
+}
+
 }  // namespace
 
 bool tests_device_macro(CompilerInstance& compiler) {
@@ -41,7 +52,9 @@ bool parse_for_device(CompilerInstance& host_compiler) {
   compiler.createDiagnostics();
   compiler.setVerboseOutputStream(llvm::nulls());
   EmitLLVMOnlyAction action;
-  return compiler.ExecuteAction(action);
+  if (!compiler.ExecuteAction(action)) return false;
+  share_dependencies(compiler.getSourceManager(), host_compiler.getPreprocessor());
+  return true;
 }
 
 std::vector<kernel> match_kernels(ArrayRef<kernel> of_host, ArrayRef<kernel> of_device, const source& host) {

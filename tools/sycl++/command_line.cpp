@@ -1,63 +1,22 @@
 // Expands response files, and takes DPC++'s flags out of the command line.
 #include "command_line.hpp"
 
+#include "dpcpp_flags.hpp"
+
 #include <algorithm>
 #include <filesystem>
 #include <fstream>
 #include <iterator>
-#include <span>
 
 namespace sickle {
 namespace {
 
-/// They tune how DPC++ packages or optimizes kernels, or ask for what Sickle always does. A last * stands for any text.
-constexpr std::string_view harmless_flags[] = {
-    "-fsycl-unnamed-lambda",
-    "-fno-sycl-unnamed-lambda",
-    "-fsycl-device-code-split*",
-    "-fsycl-rdc",
-    "-fno-sycl-rdc",
-    "-fsycl-id-queries-fit-in-int",
-    "-fno-sycl-id-queries-fit-in-int",
-    "-fsycl-dead-args-optimization",
-    "-fno-sycl-dead-args-optimization",
-    "-fsycl-early-optimizations",
-    "-fno-sycl-early-optimizations",
-    "-fsycl-device-lib=*",
-    "-fno-sycl-device-lib=*",
-    "-fsycl-instrument-device-code",
-    "-fno-sycl-instrument-device-code",
-    "-fsycl-max-parallel-link-jobs=*",
-    "-fsycl-fp32-prec-sqrt",
-    "-foffload-fp32-prec-*",
-    "-fsycl-default-sub-group-size=auto",
-    "-flink-huge-device-code",
-    "-fno-sycl-libspirv",
-    "-fsycl-libspirv-path=*",
-    "--offload-compress",
-    "--rocm-path=*",
-    "--rocm-device-lib-path=*",
-    "--gcc-toolchain=",
-    "-sycl-std=2020",
-    "-sycl-std=2017",
-    "-sycl-std=121",
-    "-sycl-std=1.2.1",
-    "-Wno-unknown-cuda-version",
-    "-Wno-sycl-*",
-};
-
-constexpr std::string_view refused_flags[] = {"-fsycl*", "-fno-sycl*", "-sycl-std*", "-Xsycl*", "-fintelfpga"};
-
 /// Clang's options whose value is the next argument, which we must not take for a flag.
-constexpr std::string_view flags_with_values[] = {"-o",  "-x",  "-Xclang",  "-Xlinker", "-Xassembler", "-Xpreprocessor",
-                                                  "-MF", "-MT", "-MQ",      "-mllvm",   "-I",          "-L",
-                                                  "-D",  "-U",  "-isystem", "-include", "-target"};
-
-bool is_among(std::span<const std::string_view> patterns, std::string_view flag) {
-  return std::ranges::any_of(patterns, [&](std::string_view pattern) {
-    return pattern.ends_with('*') ? flag.starts_with(pattern.substr(0, pattern.size() - 1)) : flag == pattern;
-  });
-}
+constexpr patterns flags_with_values = {
+    "-o",       "-x",      "-Xclang",    "-Xlinker",  "-Xassembler", "-Xpreprocessor",
+    "-MF",      "-MT",     "-MQ",        "-mllvm",    "-I",          "-L",
+    "-D",       "-U",      "-isystem",   "-include",  "-target",     "-include-pch",
+    "-imacros", "-iquote", "-idirafter", "-isysroot", "--sysroot",   "-Xarch_host"};
 
 void expand_response_files(const std::vector<std::string>& arguments, int depth, std::vector<std::string>& expanded) {
   for (const std::string& argument : arguments) {
@@ -107,10 +66,10 @@ std::vector<std::string> split_words(std::string_view text) {
 command_line::command_line(const std::vector<std::string>& given, bool is_sycl_implied) : is_sycl(is_sycl_implied) {
   std::vector<std::string> arguments;
   expand_response_files(given, 0, arguments);
-  std::filesystem::path output;
   bool keeps_temporaries_by_output = false;
+  bool has_plain_preprocessor_output = true;
 
-  std::string_view language = "none";
+  std::string language = "none";
   const auto note_language = [&](std::string_view name) {
     language = name;
     has_other_language = name.find("c++") == std::string::npos && name != "none";
@@ -120,6 +79,9 @@ command_line::command_line(const std::vector<std::string>& given, bool is_sycl_i
                ? file.ends_with(".h") || file.ends_with(".hpp") || file.ends_with(".hh") || file.ends_with(".hxx")
                : language.ends_with("-header");
   };
+  const auto is_preprocessed = [&](std::string_view file) {
+    return !file.starts_with('-') && (language == "none" ? file.ends_with(".ii") : language == "c++-cpp-output");
+  };
 
   for (size_t i = 0; i < arguments.size(); ++i) {
     std::string_view flag = arguments[i];
@@ -128,39 +90,65 @@ command_line::command_line(const std::vector<std::string>& given, bool is_sycl_i
       return arguments[++i];
     };
 
-    if (is_among(harmless_flags, flag)) continue;
+    if (is_harmless(flag)) continue;
     if (flag == "-fsycl" || flag == "-fno-sycl") {
       is_sycl = flag == "-fsycl";
     } else if (flag == "-nolibsycl") {
       links_runtime = false;
+    } else if (flag == "-fsycl-link") {
+      links_device_code_only = true;
     } else if (consume(flag, "-fsycl-targets=")) {
       targets.add_targets(flag);
     } else if (consume(flag, "--offload-arch=") || consume(flag, "--cuda-gpu-arch=")) {
       targets.add_architectures(flag);
-    } else if (flag == "-Xs" || flag == "-Xsycl-target-backend" || flag.starts_with("-Xsycl-target-backend=")) {
+    } else if (is_among({"-Xs", "-Xsycl-target-backend", "-Xsycl-target-backend=*", "-Xsycl-target-linker",
+                         "-Xsycl-target-linker=*"},
+                        flag)) {
       targets.add_back_end_options(value());
+    } else if (flag.starts_with("-Xs-")) {
+      targets.add_back_end_options(arguments[i].substr(3));
+    } else if (is_among({"-Xsycl-target-frontend", "-Xsycl-target-frontend=*", "-Xarch_device"}, flag)) {
+      check_device_only_flags(flag, split_words(value()));
+    } else if (flag == "-Xcuda-ptxas") {
+      value();
     } else if (consume(flag, "--cuda-path=")) {
       cuda_path = flag;
+    } else if (consume(flag, "--gcc-toolchain=")) {
+      add_toolchain(std::string(flag));
     } else if (consume(flag, "-save-temps") || consume(flag, "--save-temps")) {
       temporaries_folder = "";
       keeps_temporaries_by_output = flag == "=obj";
-    } else if (is_among(refused_flags, flag)) {
-      throw usage_error("Sickle does not support " + arguments[i] +
-                        ". docs/compiler.md lists the flags that it takes.");
     } else if (is_among(flags_with_values, flag)) {
       for_clang.insert(for_clang.end(), {std::string(flag), value()});
       if (flag == "-o") output = arguments[i];
       if (flag == "-x") note_language(arguments[i]);
+    } else if (is_preprocessed(flag)) {
+      // Clang expands no macro in what it knows to be preprocessed, and kernel attributes are read through macros.
+      for_clang.insert(for_clang.end(), {"-xc++", arguments[i], "-x" + language, "-Wno-unused-command-line-argument"});
+      has_input = true;
     } else {
-      for_clang.push_back(arguments[i]);
-      has_input |= ((flag == "-" || !flag.starts_with('-')) && !is_header(flag)) || flag.starts_with("-l") ||
-                   flag.starts_with("-Wl,");
-      has_language_standard |= flag.starts_with("-std=") || flag.starts_with("--std");
-      has_contraction_rule |= flag.starts_with("-ffp-contract=") || flag.starts_with("-ffp-model=");
+      flag = for_clang.emplace_back(in_clangs_words(flag == "-fp-model" ? "-fp-model=" + value() : arguments[i]));
+      has_input |= ((flag == "-" || !flag.starts_with('-')) && !is_header(flag)) || is_among({"-l*", "-Wl,*"}, flag);
+      has_language_standard |= is_among({"-std=*", "--std*"}, flag);
+      has_contraction_rule |= is_among({"-ffp-contract=*", "-ffp-model=*"}, flag);
+      has_optimization_or_debug_level |= is_among({"-O*", "-g", "-g1", "-g2", "-g3", "-ggdb*"}, flag);
+      links_runtime &= flag != "-r";
+      writes_preprocessed_source |= flag == "-E";
+      has_plain_preprocessor_output &= !is_among({"-", "-###", "-M", "-MM", "-dM", "-dD", "-frewrite-includes"}, flag);
       if (consume(flag, "-x")) note_language(flag);
     }
   }
-  if (keeps_temporaries_by_output) temporaries_folder = output.parent_path();
+  writes_preprocessed_source &= has_plain_preprocessor_output;
+  if (keeps_temporaries_by_output) temporaries_folder = std::filesystem::path(output).parent_path();
+}
+
+/// Makefiles often name their author's folder, or none. Clang would then find no standard header.
+void command_line::add_toolchain(const std::string& folder) {
+  if (std::error_code ignored; std::filesystem::exists(folder, ignored)) {
+    for_clang.push_back("--gcc-toolchain=" + folder);
+  } else if (!folder.empty()) {
+    warnings.push_back("--gcc-toolchain: there is no folder " + folder + ", so the system's GCC is used.");
+  }
 }
 
 }  // namespace sickle

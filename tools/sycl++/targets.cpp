@@ -2,6 +2,7 @@
 #include "targets.hpp"
 
 #include "command_line.hpp"
+#include "dpcpp_flags.hpp"
 
 #include <algorithm>
 #include <sstream>
@@ -17,10 +18,20 @@ std::vector<std::string> lower_case_items(std::string_view list) {
 
 /// The x86-64 level that has an instruction set, as Intel's CPU compiler names those.
 std::string_view level_of(std::string_view instruction_set) {
-  if (instruction_set == "sse4.2" || instruction_set == "avx") return "x86-64-v2";
-  if (instruction_set == "avx2") return "x86-64-v3";
-  return instruction_set == "avx512" ? "x86-64-v4" : instruction_set;
+  if (is_among({"sse4.2", "avx", "corei7*", "westmere", "sandybridge", "ivybridge"}, instruction_set))
+    return "x86-64-v2";
+  if (is_among({"avx2", "core-avx2", "broadwell", "coffeelake", "alderlake", "skylake"}, instruction_set))
+    return "x86-64-v3";
+  if (is_among({"avx512", "skylake-avx512", "skylakeavx512", "skx", "cascadelake", "icelake*", "sapphirerapids",
+                "graniterapids"},
+               instruction_set))
+    return "x86-64-v4";
+  return instruction_set;
 }
+
+constexpr patterns intel_gpus = {"bdw",  "skl",  "kbl",  "cfl",  "apl",  "bxt",  "glk",  "whl",  "aml",
+                                 "cml",  "icl*", "ehl",  "jsl",  "tgl*", "rkl",  "adl*", "rpl*", "dg1",
+                                 "dg2*", "acm*", "ats*", "pvc*", "mtl*", "arl*", "bmg*", "lnl*", "ptl*"};
 
 }  // namespace
 
@@ -62,7 +73,9 @@ void target_set::add_architectures(std::string_view list) {
       amd_.add(name);
     } else if (level_of(name).starts_with("x86-64")) {
       x86_.add(level_of(name));
-    } else {
+    } else if (is_among(intel_gpus, name)) {
+      wants_spirv_ = true;
+    } else if (name != "native") {  // The machine's own devices get their code at first use.
       throw usage_error("there is no architecture \"" + name + "\". Name one such as sm_90, gfx90a or x86-64-v3.");
     }
   }
@@ -74,11 +87,14 @@ void target_set::add_back_end_options(const std::string& options) {
     std::string_view word = words[i];
     if (consume(word, "--cuda-gpu-arch=") || consume(word, "--offload-arch=") || consume(word, "-march=")) {
       add_architectures(word);
-    } else if (word == "-device" && i + 1 < words.size()) {
+    } else if (is_among({"-device", "-revision_id", "-device_options"}, word) && i + 1 < words.size()) {
       ++i;  // An Intel GPU, whose driver compiles the SPIR-V.
-    } else {
-      throw usage_error("-Xsycl-target-backend: \"" + words[i] +
-                        "\" is not supported. It takes --cuda-gpu-arch=, --offload-arch=, -march= and -device.");
+    } else if (word.find(' ') != std::string_view::npos) {
+      add_back_end_options(words[i]);  // A quoted list, as after -options.
+    } else if (!is_among({"-options", "-internal_options"}, word) && !is_harmless_for_back_end(word)) {
+      throw usage_error(
+          "-Xsycl-target-backend: \"" + words[i] +
+          "\" is not supported. It takes --cuda-gpu-arch=, --offload-arch=, -march=, -device and tuning flags.");
     }
   }
 }

@@ -50,6 +50,12 @@ SICKLE_DEVICE_INFO(local_mem_type, info::local_mem_type,
 SICKLE_DEVICE_INFO(local_mem_size, std::uint64_t, info.local_memory_size)
 SICKLE_DEVICE_INFO(error_correction_support, bool, state.can(SICKLE_HAS_ERROR_CORRECTION))
 SICKLE_DEVICE_INFO(host_unified_memory, bool, state.can(SICKLE_HAS_SYSTEM_MEMORY))
+#define SICKLE_ASPECT_INFO(name) SICKLE_DEVICE_INFO(name, bool, state.has(aspect::name))
+SICKLE_ASPECT_INFO(usm_device_allocations)
+SICKLE_ASPECT_INFO(usm_host_allocations)
+SICKLE_ASPECT_INFO(usm_shared_allocations)
+SICKLE_ASPECT_INFO(usm_system_allocations)
+#undef SICKLE_ASPECT_INFO
 SICKLE_DEVICE_INFO(atomic_memory_order_capabilities, std::vector<memory_order>, memory_orders())
 SICKLE_DEVICE_INFO(atomic_fence_order_capabilities, std::vector<memory_order>, memory_orders())
 SICKLE_DEVICE_INFO(atomic_memory_scope_capabilities, std::vector<memory_scope>, memory_scopes({&state}))

@@ -68,10 +68,11 @@ struct operand {
     return result;                                                                                    \
   }
 
-// The whole result exists before any lane is assigned, because `b` may be a part of `a`.
+// The whole result exists before any lane is assigned, because `b` may be a part of `a`. A list in braces takes
+// the type of `a`.
 #define SICKLE_BINARY_AND_COMPOUND(op, Kinds)                                                         \
   SICKLE_BINARY(op, Kinds, Container)                                                                 \
-  template <typename A, typename B>                                                                   \
+  template <typename A, typename B = plain_t<std::decay_t<A>>>                                        \
   constexpr target_t<A, operands_t<Kinds, std::decay_t<A>, B>> operator op## = (A && a, const B& b) { \
     typename std::decay_t<A>::sickle_target_type target = a;                                          \
     return target = lanewise::operator op(target, b);                                                 \

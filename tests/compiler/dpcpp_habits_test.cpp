@@ -1,0 +1,67 @@
+// What programs that were written for DPC++ take for granted, though SYCL 2020 does not promise it.
+#include <sycl/sycl.hpp>
+
+// These come before any other header.
+static_assert(std::is_same_v<decltype(abs(0.5F)), float>);
+static_assert(std::is_same_v<decltype(std::sqrt(std::complex<float>(FLT_MAX, INT_MAX))), std::complex<float>>);
+static_assert(std::is_class_v<std::map<std::optional<int>, std::set<std::variant<int>>>>);
+static_assert(std::is_same_v<decltype(std::cout << std::setw(int(std::strlen("")))), std::ostream&>);
+static_assert(sizeof(std::ifstream) + sizeof(std::stringstream) + sizeof(std::mutex) > sizeof(std::atomic<int>));
+#ifndef assert
+#error "<sycl/sycl.hpp> must bring assert"
+#endif
+
+#include "../kernels/harness.hpp"
+
+namespace {
+
+using testing::ElementsAre;
+
+static_assert(std::is_same_v<sycl::cl_uint, std::uint32_t>);
+static_assert(std::is_same_v<sycl::ulonglong2, sycl::vec<unsigned long long, 2>>);
+
+TEST(dpcpp_habits, a_list_in_braces_can_be_assigned_or_added_to_a_vector) {
+  sycl::int2 pair{1, 2};
+  pair += {10, 20};
+  EXPECT_THAT((std::array{pair[0], pair[1]}), ElementsAre(11, 22));
+  pair = {7};
+  EXPECT_THAT((std::array{pair[0], pair[1]}), ElementsAre(7, 7));
+  sycl::mint2 array{1, 2};
+  array *= {3, 4};
+  EXPECT_THAT(array, ElementsAre(3, 8));
+}
+
+TEST(dpcpp_habits, a_sub_group_has_its_own_shuffles) {
+  expect_in_each_work_item(sycl::nd_range<1>(64, 64), [](sycl::nd_item<1> item, int& failed) {
+    const sycl::sub_group lanes = item.get_sub_group();
+    const unsigned lane = lanes.get_local_linear_id(), last = lanes.get_local_linear_range() - 1;
+    const unsigned picked = lanes.shuffle(lane, last), later = lanes.shuffle_down(lane, 1);
+    const unsigned earlier = lanes.shuffle_up(lane, 1), mirrored = lanes.shuffle_xor(lane, last);
+    KERNEL_CHECK(failed, picked == last && mirrored == last - lane);
+    KERNEL_CHECK(failed, (lane == last || later == lane + 1) && (lane == 0 || earlier == lane - 1));
+  });
+}
+
+TEST(dpcpp_habits, a_sub_group_loads_and_stores_an_element_for_each_lane) {
+  const auto results = after(table(64, [](std::size_t i) { return int(i); }), [](sycl::handler& h, const auto& cells) {
+    h.parallel_for(sycl::nd_range<1>(64, 64), [=](sycl::nd_item<1> item) {
+      const sycl::sub_group lanes = item.get_sub_group();
+      int* const first = &cells[item.get_global_id(0) - lanes.get_local_linear_id()];
+      const int sum = lanes.load(first) + *first;
+      lanes.barrier();
+      lanes.store(first, 2 * (sum - int(first - &cells[0])));
+    });
+  });
+  EXPECT_EQ(results, table(64, [](std::size_t i) { return int(2 * i); }));
+}
+
+TEST(dpcpp_habits, a_backend_prints_its_name_and_usm_has_descriptors) {
+  const sycl::device device = test_queue().get_device();
+  std::ostringstream text;
+  text << device.get_backend();
+  EXPECT_EQ(sycl::ext::sickle::backend_named(text.str().c_str()), device.get_backend());
+  EXPECT_EQ(device.get_info<sycl::info::device::usm_system_allocations>(),
+            device.has(sycl::aspect::usm_system_allocations));
+}
+
+}  // namespace
