@@ -16,6 +16,9 @@ target_link_libraries(sickle_runtime PUBLIC sickle_headers Boost::headers Thread
 # A submit crosses a dozen files, and its cost is a headline. The thread-local variables are few enough for dlopen.
 target_compile_options(sickle_runtime PRIVATE -flto=thin -ftls-model=initial-exec -fno-plt -fno-unroll-loops)
 target_link_options(sickle_runtime INTERFACE -flto=thin -fuse-ld=lld "LINKER:--thinlto-cache-dir=${CMAKE_CURRENT_BINARY_DIR}/lto")
+# See memory/host_reserve.cpp.
+set(SICKLE_WRAP_NEW "LINKER:--wrap=_Znwm,--wrap=_ZnwmSt11align_val_t" CACHE INTERNAL "")
+target_link_options(sickle_runtime INTERFACE ${SICKLE_WRAP_NEW})
 
 add_library(sycl SHARED)
 target_link_libraries(sycl PUBLIC sickle_headers PRIVATE sickle_runtime)

@@ -30,6 +30,15 @@ inline constexpr closure_type closure_type_of{
     std::is_trivially_destructible_v<Closure> ? nullptr
                                               : +[](void* closure) { static_cast<Closure*>(closure)->~Closure(); }};
 
+/// Each program and library has one. It finishes the commands that need their code before dlclose unmaps it.
+struct SICKLE_API unload_guard {
+  ~unload_guard();
+};
+template <typename>
+struct [[gnu::visibility("hidden")]] this_library {  // A class, as g++ ignores the visibility of a variable template.
+  static inline const unload_guard guard [[gnu::init_priority(101)]]{};
+};
+
 /// One side of a copy: a box of bytes in a larger array. Axis 0 varies fastest, and counts bytes.
 struct memory_box {
   const void* first;
@@ -153,6 +162,7 @@ class SICKLE_API handler {
   template <typename Task>
   void host_task(Task&& task) {
     using stored = std::decay_t<Task>;
+    static_cast<void>(&detail::this_library<std::void_t<Task>>::guard);
     constexpr bool takes_handle = std::is_invocable_v<stored&, interop_handle>;
     // Accessors inside a container see the capture only if the task is copied.
     auto make = [&task, rebinds = prepare_host_task(takes_handle)]() -> stored {
@@ -224,6 +234,7 @@ class SICKLE_API handler {
   template <typename Name, typename Body, typename... Parts>
   void set_kernel(const detail::launch_request& request, const Parts&... parts) {
     if constexpr (!detail::is_own_kernel<Name>) static_cast<void>(&detail::registration_of<Name, Body>);
+    static_cast<void>(&detail::this_library<std::void_t<Body>>::guard);
     auto make = [&] { return Body{parts...}; };
     set_kernel(detail::record_of<Name, Body>, request, detail::closure_type_of<Body, decltype(make)>, &make);
   }

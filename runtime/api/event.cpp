@@ -62,7 +62,8 @@ void event::wait_and_throw() const {
   wait();
   if (command_of(*this) == nullptr) return;
   state_->queue->deliver_errors();
-  for (const detail::queue_ref& upstream : state_->erring_queues) upstream->deliver_errors();
+  if (state_->trouble)
+    for (const detail::queued_error& upstream : state_->trouble->errors) upstream.queue->deliver_errors();
 }
 
 void event::wait_and_throw(const std::vector<event>& events) {

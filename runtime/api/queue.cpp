@@ -73,7 +73,7 @@ bool queue::khr_empty() const {
   return true;
 }
 
-void queue::throw_asynchronous() const { state_->state->deliver_errors(); }
+void queue::throw_asynchronous() const { state_->state->deliver_errors_with_upstream(); }
 
 void queue::wait_and_throw() const {
   wait();

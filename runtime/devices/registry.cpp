@@ -12,6 +12,8 @@
 #include "runtime/diagnostics/error.hpp"
 #include "runtime/diagnostics/plugin_trace.hpp"
 #include "runtime/kernels/lowering.hpp"
+#include "runtime/memory/host_reserve.hpp"
+#include "runtime/scheduler/fork.hpp"
 
 namespace sycl::detail {
 namespace {
@@ -103,11 +105,17 @@ int device_state::rank() const {
 }
 
 const registry& registry::get() {
-  static const auto* const instance = new registry;
-  return *instance;
+  refuse_if_forked();
+  try {
+    static const auto* const instance = new registry;
+    return *instance;
+  } catch (const std::bad_alloc&) {
+    fail_for_host_memory();
+  }
 }
 
 registry::registry() {
+  watch_for_fork();
   const std::vector<plugin_file> files = find_plugins();
   std::vector<std::string> names(files.size());
   std::ranges::transform(files, names.begin(), &plugin_file::name);

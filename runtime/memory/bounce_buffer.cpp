@@ -87,12 +87,13 @@ command_ref bounce_buffer::reroute(command& copy) noexcept try {
     fetch->action = contiguous_copy(room->address(), SICKLE_MEMORY_HOST, region.source, SICKLE_MEMORY_DEVICE, size);
     fetch->assigned_lane = copy.assigned_lane;
     fetch->predecessors = std::exchange(copy.predecessors, {fetch});
+    fetch->source_count = std::exchange(copy.source_count, 1);
     region.source = action.bounced_source = room->address();
     region.source_kind = SICKLE_MEMORY_PAGEABLE;
   }
   room->displaced = std::exchange(copy.kept_alive, room);
   return fetch;
-} catch (const std::bad_alloc&) {
+} catch (const std::exception&) {
   return {};
 }
 

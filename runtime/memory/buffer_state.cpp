@@ -6,7 +6,10 @@
 
 #include "runtime/diagnostics/error.hpp"
 #include "runtime/diagnostics/observer.hpp"
+#include "runtime/scheduler/failure.hpp"
+#include "runtime/scheduler/queue_state.hpp"
 #include "runtime/scheduler/scheduler.hpp"
+#include "runtime/scheduler/shutdown.hpp"
 
 namespace sycl::detail {
 
@@ -33,7 +36,7 @@ buffer_state::buffer_state(const buffer_shape& shape, const host_data& data, std
       mutex_(origin_ != nullptr && size != 0 && properties.has_property<property::buffer::use_mutex>()
                  ? properties.get_property<property::buffer::use_mutex>().get_mutex_ptr()
                  : nullptr) {
-  if (mutex_ != nullptr) storage_->address_in(nullptr);  // Settles that the program's data is the host's copy.
+  if (mutex_ != nullptr) storage_->host_address();  // Settles that the program's data is the host's copy.
   storage_->set_owed(writes_to_origin());
 }
 
@@ -41,32 +44,61 @@ buffer_state::buffer_state(const std::shared_ptr<buffer_state>& parent, std::siz
     : offset(offset), size(size), properties(parent->properties), parent_(parent), storage_(parent->storage_) {}
 
 buffer_state::~buffer_state() {
+  if (is_raised(alert::forked)) {
+    abandon();
+    return;
+  }
   const observed_call call{call_kind::destroy_buffer, parent_ ? nullptr : storage_.get(),
                            storage_->borrows_from_program() ? size : 0};
   const bool owes_data =
       (writes_to_origin() || writes_to_destination()) && (storage_->was_written() || mutex_ != nullptr) && size != 0;
-  if (owes_data || storage_->borrows_from_program()) finish_ending_host_task();
+  if (owes_data || (!parent_ && storage_->borrows_from_program())) {
+    finish_ending_host_task();
+    if ((is_raised(alert::exiting) || own_host_task() != nullptr) && !can_wait_in_destructor(storage_->users())) {
+      if (owes_data) log_error("a buffer was not written back at exit: its commands wait for a live host accessor");
+      abandon();
+      return;
+    }
+  }
   try {
     if (owes_data) write_back();
   } catch (...) {
-    log_error(text("a buffer's contents were not written back: {}", describe(std::current_exception())));
+    report_lost_write_back(describe(std::current_exception()));
   }
   if (parent_) return;
 
-  storage_->set_owed(false);
-  command_list<command_ref> users = storage_->users();
+  command_list<command_ref> users = storage_->close();
   if (storage_->borrows_from_program()) {
     for (const command_ref& user : users) wait_for(*user);
   } else if (!users.empty()) {
-    storage_->note_deferred_release();
     run_after(std::move(users), [storage = std::move(storage_)] {});
   }
+}
+
+/// Keeps the storage for good.
+void buffer_state::abandon() {
+  storage_->set_owed(false);
+  [[clang::no_destroy]] static std::atomic<void*> latest;
+  struct kept {
+    std::shared_ptr<buffer_storage> storage;
+    void* earlier;
+  };
+  auto* const entry = new kept{storage_, nullptr};
+  entry->earlier = latest.exchange(entry);
+}
+
+/// A destructor cannot throw, and the program may use its stale data before it next asks for errors. So both hear.
+void buffer_state::report_lost_write_back(const std::string& reason) const {
+  const std::string message = text("a buffer's contents were not written back: {}", reason);
+  log_error(message);
+  if (const queue_ref queue = storage_->last_queue())
+    queue->report(std::make_exception_ptr(exception{make_error_code(errc::runtime), message}));
 }
 
 void buffer_state::write_back() {
   const command_ref holder = storage_->acquire_on_host({offset, offset + size, memory_id::host, false, false});
   const std::unique_ptr<command, void (*)(command*)> hold{holder.get(), [](command* held) { finish(*held); }};
-  const char* const contents = storage_->address_in(nullptr) + offset;
+  const char* const contents = storage_->host_address() + offset;
   if (writes_to_destination()) {
     std::unique_lock<std::mutex> lock;
     if (root().mutex_ != nullptr) lock = std::unique_lock{*root().mutex_};
@@ -99,13 +131,14 @@ std::shared_ptr<void> buffer_state::access_from_host(const buffer_access& access
     std::shared_ptr<buffer_state> buffer;
     command_ref holder;
     ~open_access() {
-      if (holder) finish(*holder);
+      if (holder && !is_raised(alert::forked)) finish(*holder);
     }
   };
   const auto opened = std::make_shared<open_access>();
   opened->buffer = shared_from_this();
   opened->holder = storage_->acquire_on_host(access);
-  return {opened, storage_->address_in(nullptr) + offset};
+  refuse_doubted_data(*opened->holder);
+  return {opened, storage_->host_address() + offset};
 }
 
 }  // namespace sycl::detail

@@ -45,6 +45,8 @@ class buffer_state : public std::enable_shared_from_this<buffer_state> {
   bool writes_to_destination() const { return destination_ && write_back_; }
   void update_storage();
   void write_back();
+  void report_lost_write_back(const std::string& reason) const;
+  void abandon();
 
   const std::shared_ptr<buffer_state> parent_;
   std::shared_ptr<buffer_storage> storage_;

@@ -1,10 +1,11 @@
 #include "runtime/memory/buffer_storage.hpp"
 
-#include <unordered_set>
-
 #include "runtime/diagnostics/error.hpp"
 #include "runtime/diagnostics/observation.hpp"
 #include "runtime/memory/copy_plan.hpp"
+#include "runtime/memory/resident_buffers.hpp"
+#include "runtime/scheduler/failure.hpp"
+#include "runtime/scheduler/fork.hpp"
 #include "runtime/scheduler/perform.hpp"
 #include "runtime/scheduler/queue_state.hpp"
 #include "runtime/scheduler/scheduler.hpp"
@@ -12,16 +13,7 @@
 namespace sycl::detail {
 namespace {
 
-/// The buffers that have memory on a device. Its lock comes before any buffer's.
-struct resident_buffers {
-  std::mutex mutex;
-  std::unordered_set<buffer_storage*> all;
-
-  static resident_buffers& get() {
-    static auto* const instance = new resident_buffers;
-    return *instance;
-  }
-};
+bool has_failed(const command_ref& producer) { return loss_of(*producer) != nullptr; }
 
 }  // namespace
 
@@ -37,14 +29,9 @@ buffer_storage::buffer_storage(std::size_t size, std::size_t alignment, host_dat
 }
 
 buffer_storage::~buffer_storage() {
-  if (!blocks_.empty()) {
-    resident_buffers& resident = resident_buffers::get();
-    const std::scoped_lock lock{resident.mutex};
-    resident.all.erase(this);
-  }
   for (const device_block& block : blocks_) {
     block.device->memory().deallocate(SICKLE_MEMORY_DEVICE, block.address, size_);
-    if (is_release_deferred_) --block.device->memory().deferred_blocks;
+    --block.device->memory().deferred_blocks;
   }
   if (host_ == nullptr || host_ == origin_.address) return;
   if (allocator_) {
@@ -54,9 +41,14 @@ buffer_storage::~buffer_storage() {
   }
 }
 
-void buffer_storage::note_deferred_release() {
-  is_release_deferred_ = true;
-  for (const device_block& block : blocks_) ++block.device->memory().deferred_blocks;
+command_list<command_ref> buffer_storage::close() {
+  is_owed_ = false;
+  if (is_resident_) {
+    const std::scoped_lock lock{allocation_mutex_};
+    for (const device_block& block : blocks_) ++block.device->memory().deferred_blocks;
+    resident_buffers::get().remove(*this);
+  }
+  return users();
 }
 
 void buffer_storage::use_origin_in_place(bool allowed) {
@@ -64,7 +56,7 @@ void buffer_storage::use_origin_in_place(bool allowed) {
   origin_in_place_ = allowed && origin_.usable_in_place && origin_.address != nullptr;
 }
 
-char* buffer_storage::host_address() {
+char* buffer_storage::allocate_on_host() {
   if (host_ != nullptr) return host_;
   void* address = nullptr;
   if (origin_in_place_) {
@@ -84,29 +76,44 @@ const buffer_storage::device_block* buffer_storage::block_in(memory_id memory) c
   return found == blocks_.end() ? nullptr : &*found;
 }
 
-char* buffer_storage::address_in(executor* device) {
+const buffer_storage::device_block* buffer_storage::block_on(const device_state& device) const {
+  const auto found = std::ranges::find_if(
+      blocks_, [&](const device_block& block) { return &block.device->device().root() == &device.root(); });
+  return found == blocks_.end() ? nullptr : &*found;
+}
+
+char* buffer_storage::host_address() {
   if (size_ == 0) return nullptr;
-  if (device != nullptr && device->buffer_memory() != memory_id::host)
-    return first_device_.load(std::memory_order_acquire) == device ? first_address_ : device_address(*device);
   if (char* const known = host_.load(std::memory_order_acquire)) return known;
   const std::scoped_lock lock{mutex_};
-  return host_address();
+  return allocate_on_host();
+}
+
+/// Either this sees that evict has cleared first_device_, or evict sees the pin.
+char* buffer_storage::pin_on(executor& device) {
+  ++pins_;
+  was_used_.store(true, std::memory_order_relaxed);
+  if (first_device_ == &device) return first_address_;
+  try {
+    return size_ == 0 ? nullptr : device_address(device);
+  } catch (...) {
+    unpin();
+    throw;
+  }
 }
 
 char* buffer_storage::device_address(executor& device) {
   const std::scoped_lock allocation_lock{allocation_mutex_};
-  if (const device_block* const block = block_in(device.buffer_memory())) return block->address;
-  char* const address = static_cast<char*>(device.memory().allocate_or_throw(size_));
-  {
+  if (block_in(device.buffer_memory()) == nullptr) {
+    if (!std::exchange(is_resident_, true)) resident_buffers::get().add(*this);
+    char* const allocated = static_cast<char*>(device.memory().allocate_or_throw(size_));
     const std::scoped_lock lock{mutex_};
-    blocks_.push_back({&device, address});
+    blocks_.push_back({&device, allocated});
   }
-  if (blocks_.size() == 1) {
+  char* const address = block_in(device.buffer_memory())->address;
+  if (first_device_ == nullptr) {
     first_address_ = address;
-    first_device_.store(&device, std::memory_order_release);
-    resident_buffers& resident = resident_buffers::get();
-    const std::scoped_lock resident_lock{resident.mutex};
-    resident.all.insert(this);
+    first_device_ = &device;
   }
   return address;
 }
@@ -118,8 +125,8 @@ command_ref buffer_storage::make_transfer(std::size_t begin, std::size_t end, me
   const device_block* const target_block = block_in(to);
   const char* const source = source_block != nullptr     ? source_block->address
                              : from == memory_id::origin ? static_cast<const char*>(origin_.address)
-                                                         : host_address();
-  char* const target = target_block != nullptr ? target_block->address : host_address();
+                                                         : allocate_on_host();
+  char* const target = target_block != nullptr ? target_block->address : allocate_on_host();
   if (source_block == nullptr && target_block == nullptr && source == target) return {};
 
   const device_block* const block = source_block != nullptr ? source_block : target_block;
@@ -134,19 +141,19 @@ command_ref buffer_storage::make_transfer(std::size_t begin, std::size_t end, me
   return transfer;
 }
 
-void buffer_storage::prepare(const buffer_access& access, const queue_ref& queue,
-                             command_list<command_ref>& predecessors, command_list<command_ref>& transfers) {
-  if (loss_) [[unlikely]] {
-    if (!access.discards || access.end - access.begin != size_) std::rethrow_exception(loss_);
-    loss_ = nullptr;
-  }
-  tracker_.prepare(access, predecessors,
-                   [&](std::size_t begin, std::size_t end, memory_id from, memory_id to, const command_ref& after) {
-                     command_ref transfer = make_transfer(begin, end, from, to, queue);
-                     if (!transfer) return after;
-                     access_tracker<command_ref>::add(transfer->predecessors, after);
-                     return transfers.emplace_back(std::move(transfer));
-                   });
+void buffer_storage::prepare(const buffer_access& access, const queue_ref& queue, command& user,
+                             command_list<command_ref>& transfers) {
+  if (is_raised(alert::failure)) [[unlikely]]
+    tracker_.forget_failed_transfers(access, has_failed);
+  const auto transfer = [&](std::size_t begin, std::size_t end, memory_id from, memory_id to,
+                            const command_ref& after) {
+    command_ref copy = make_transfer(begin, end, from, to, queue);
+    if (!copy) return after;
+    access_tracker<command_ref>::add(copy->predecessors, after);
+    if (after) copy->read_from(*after);
+    return transfers.emplace_back(std::move(copy));
+  };
+  tracker_.prepare(access, user.predecessors, transfer, [&](const command_ref& source) { user.read_from(*source); });
 }
 
 void buffer_storage::commit(const buffer_access& access, const command_ref& user) {
@@ -155,31 +162,30 @@ void buffer_storage::commit(const buffer_access& access, const command_ref& user
 }
 
 command_ref buffer_storage::acquire_on_host(const buffer_access& access) {
+  refuse_if_forked();
   const observed_call call{call_kind::access_buffer, this};
   if (active_observer != nullptr) [[unlikely]]
     observe_host_access(this, access);
-  address_in(nullptr);
+  host_address();
   command_ref holder = command::make(nullptr);
   command_list<command_ref> transfers;
+  access_tracker<command_ref>::snapshot earlier;
   {
     const std::scoped_lock lock{mutex_};
-    prepare(access, {}, holder->predecessors, transfers);
+    prepare(access, {}, *holder, transfers);
+    if (access.writes && (holder->source_count != 0 || holder->trouble)) earlier = tracker_.save(access);
     commit(access, holder);
   }
-  std::exception_ptr failure;
-  for (const command_ref& transfer : transfers) {
-    run_here(*transfer);
-    if (transfer->failure) failure = transfer->failure;
-  }
+  for (const command_ref& transfer : transfers) run_here(*transfer);
   wait_for_predecessors(*holder);
-  if (!failure) return holder;
+  if (!holder->trouble || !holder->trouble->loss) return holder;
 
-  {
+  if (access.writes) {
     const std::scoped_lock lock{mutex_};
-    loss_ = failure;
+    tracker_.undo(access, holder, std::move(earlier));
   }
   finish(*holder);
-  std::rethrow_exception(failure);
+  std::rethrow_exception(holder->trouble->loss);
 }
 
 command_list<command_ref> buffer_storage::users() {
@@ -187,18 +193,68 @@ command_list<command_ref> buffer_storage::users() {
   return tracker_.users();
 }
 
-void buffer_storage::bring_all_home() {
-  command_list<command_ref> transfers, unused;
-  {
-    resident_buffers& resident = resident_buffers::get();
-    const std::scoped_lock resident_lock{resident.mutex};
-    for (buffer_storage* buffer : resident.all) {
-      const std::scoped_lock lock{buffer->mutex_};
-      if (buffer->is_owed_ && buffer->was_written() && !buffer->loss_)
-        buffer->prepare({0, buffer->size_, memory_id::host, false, false}, {}, unused, transfers);
-    }
+queue_ref buffer_storage::last_queue() {
+  const std::scoped_lock lock{mutex_};
+  for (const command_ref& writer : tracker_.writers())
+    if (writer->queue) return writer->queue;
+  return {};
+}
+
+void buffer_storage::fetch_if_owed(command_list<command_ref>& transfers) {
+  const std::scoped_lock lock{mutex_};
+  if (is_owed_ && was_written()) prepare({0, size_, memory_id::host, false, false}, {}, *command::make(nullptr), transfers);
+}
+
+bool buffer_storage::is_on(const device_state& device) {
+  const std::scoped_lock lock{mutex_};
+  return block_on(device) != nullptr;
+}
+
+std::unique_lock<std::mutex> buffer_storage::claim_if_idle() {
+  if (pins_ != 0 || !users().empty()) return {};
+  return std::unique_lock{allocation_mutex_, std::try_to_lock};
+}
+
+/// Returns whether all went well.
+bool buffer_storage::fetch_all_from(memory_id memory) {
+  command_list<command_ref> transfers;
+  bool has_host_memory = true;
+  try {
+    const std::scoped_lock lock{mutex_};
+    tracker_.forget_failed_transfers({0, size_, memory, false, false}, has_failed);
+    if (tracker_.users().empty())
+      for (const buffer_access& read : tracker_.reads_to_vacate(memory, has_failed))
+        prepare(read, {}, *command::make(nullptr), transfers);
+  } catch (...) {  // The program's allocator may throw anything.
+    has_host_memory = false;
   }
-  std::ranges::for_each(transfers, schedule);
+  for (const command_ref& transfer : transfers) run_here(*transfer);
+  return has_host_memory && std::ranges::none_of(transfers, has_failed);
+}
+
+bool buffer_storage::evict(const device_state& device) {
+  const executor* const first = first_device_.exchange(nullptr);
+  const device_block* const found = block_on(device);
+  if (pins_ != 0 || found == nullptr) {
+    first_device_ = first;
+    return false;
+  }
+  const device_block block = *found;
+  const memory_id memory = block.device->buffer_memory();
+  has_resisted_eviction_ = !fetch_all_from(memory);
+  memory_pool& pool = block.device->memory();
+  {
+    const std::scoped_lock lock{mutex_};
+    if (!tracker_.users().empty()) return false;  // The host has begun to use it.
+    tracker_.forget_failed_transfers({0, size_, memory, false, false}, has_failed);
+    if (!tracker_.reads_to_vacate(memory, has_failed).empty()) return false;
+    tracker_.vacate(memory);
+    ++pool.deferred_blocks;
+    blocks_.erase(blocks_.begin() + (found - blocks_.data()));
+  }
+  pool.deallocate(SICKLE_MEMORY_DEVICE, block.address, size_);
+  --pool.deferred_blocks;
+  return true;
 }
 
 }  // namespace sycl::detail

@@ -3,22 +3,29 @@
 
 #include <mutex>
 
+#include <boost/intrusive/list_hook.hpp>
+
 #include <sycl/detail/buffer_base.hpp>
 
 #include "runtime/scheduler/command.hpp"
 
 namespace sycl::detail {
 
+struct device_state;
+
 /// Its owner keeps it until the last command that uses it is complete.
-class buffer_storage {
+class buffer_storage : public boost::intrusive::list_base_hook<> {
  public:
   buffer_storage(std::size_t size, std::size_t alignment, host_data origin, std::unique_ptr<host_allocator> allocator);
   buffer_storage(const buffer_storage&) = delete;
   buffer_storage& operator=(const buffer_storage&) = delete;
   ~buffer_storage();
 
-  /// Where a device, or the host if that is null, finds the buffer. Allocates on first use.
-  char* address_in(executor* device);
+  /// These two allocate on first use.
+  char* host_address();
+  /// For a device with its own memory. The address holds until unpin(), and then while committed commands use it.
+  char* pin_on(executor& device);
+  void unpin() { pins_.fetch_sub(1, std::memory_order_release); }
   /// Whether the program's own data is the host copy. It counts only until the host first needs one.
   void use_origin_in_place(bool allowed);
   /// Whether someone will want the contents on the host when the buffer goes.
@@ -28,22 +35,30 @@ class buffer_storage {
   bool try_lock() { return mutex_.try_lock(); }
   void unlock() { mutex_.unlock(); }
   /// These two are access_tracker's, and need the lock. The caller schedules or runs `transfers`, in order.
-  void prepare(const buffer_access& access, const queue_ref& queue, command_list<command_ref>& predecessors,
-               command_list<command_ref>& transfers);
+  void prepare(const buffer_access& access, const queue_ref& queue, command& user, command_list<command_ref>& transfers);
   void commit(const buffer_access& access, const command_ref& user);
 
   /// Waits until the host may make the access. The caller ends it by finishing the command.
   command_ref acquire_on_host(const buffer_access& access);
   command_list<command_ref> users();
+  /// That of a command which wrote it, or null.
+  queue_ref last_queue();
+  /// The program has let go of it. Returns its users.
+  command_list<command_ref> close();
 
   bool was_written() const { return was_written_; }
   /// Whether the program must not go on while commands use the buffer, as it lent memory or an allocator.
   bool borrows_from_program() const { return origin_.address != nullptr || allocator_ != nullptr; }
-  /// Tells each device's pool of a block that waits to be freed.
-  void note_deferred_release();
 
-  /// Starts copying to the host what is owed and lies only on a device.
-  static void bring_all_home();
+  /// The rest is for resident_buffers.
+  void fetch_if_owed(command_list<command_ref>& transfers);
+  bool is_on(const device_state& device);
+  bool take_recent_use() { return was_used_.exchange(false, std::memory_order_relaxed); }
+  bool has_resisted_eviction() const { return has_resisted_eviction_; }
+  /// While the claim is held, the buffer is neither closed nor given to a device.
+  std::unique_lock<std::mutex> claim_if_idle();
+  /// Needs the claim. Frees its block on the device, once the host has all that was only there.
+  bool evict(const device_state& device);
 
  private:
   struct device_block {
@@ -51,8 +66,10 @@ class buffer_storage {
     char* address;
   };
 
-  char* host_address();
+  char* allocate_on_host();
   char* device_address(executor& device);
+  const device_block* block_on(const device_state& device) const;
+  bool fetch_all_from(memory_id memory);
   const device_block* block_in(memory_id memory) const;
   command_ref make_transfer(std::size_t begin, std::size_t end, memory_id from, memory_id to, const queue_ref& queue);
 
@@ -62,10 +79,13 @@ class buffer_storage {
   const std::unique_ptr<host_allocator> allocator_;
   std::atomic<bool> was_written_{false};
   std::atomic<bool> is_owed_{false};
-  bool is_release_deferred_ = false;
+  std::atomic<bool> was_used_{false};
+  std::atomic<bool> has_resisted_eviction_{false};
+  std::atomic<std::uint32_t> pins_{0};
 
   std::mutex allocation_mutex_;  ///< Held while a device allocates. Changing blocks_ takes both locks.
-  /// The first of blocks_, for reading without the lock.
+  bool is_resident_ = false;
+  /// One of blocks_, for reading with only a pin.
   std::atomic<const executor*> first_device_{nullptr};
   char* first_address_ = nullptr;
 
@@ -74,7 +94,6 @@ class buffer_storage {
   bool origin_in_place_;
   std::atomic<char*> host_{nullptr};  ///< Set once, so it may be read without the lock.
   boost::container::small_vector<device_block, 1> blocks_;
-  std::exception_ptr loss_;  ///< Why the host's copy is wrong, until all of it is overwritten.
 };
 
 }  // namespace sycl::detail

@@ -120,7 +120,7 @@ bool copy_stager::try_copy(sickle_lane native, const sickle_copy& region) {
   const std::size_t threads = depth == 0 ? wanted : std::min(wanted, depth / 2);
   try {
     for (std::size_t helper = 1; helper < threads; ++helper) worker_pool::get().post([shared] { shared->help(); });
-  } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): the threads that it has will do.
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the threads that it has will do.
   }
   shared->lead(taken);
   return true;

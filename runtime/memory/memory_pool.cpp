@@ -4,6 +4,7 @@
 
 #include "runtime/diagnostics/error.hpp"
 #include "runtime/diagnostics/optimizations.hpp"
+#include "runtime/memory/memory_pressure.hpp"
 #include "runtime/scheduler/backend_context.hpp"
 
 namespace sycl::detail {
@@ -51,13 +52,9 @@ void* memory_pool::allocate(sickle_memory_kind kind, std::size_t size) {
     if (void* const block = caches_[kind].take(size)) return block;
   }
   if (void* const block = allocate_new(kind, size)) return block;
-
-  // A free may be waiting for work that only this thread can let go, so the patience is bounded.
-  using namespace std::chrono_literals;
-  const auto deadline = std::chrono::steady_clock::now() + 2s;
-  while (deferred_blocks != 0 && std::chrono::steady_clock::now() < deadline) std::this_thread::sleep_for(200us);
-  empty_cache();
-  return allocate_new(kind, size);
+  for (memory_pressure pressure{device_, kind}; pressure.relieve();)
+    if (void* const block = allocate_new(kind, size)) return block;
+  return nullptr;
 }
 
 void* memory_pool::allocate_or_throw(std::size_t size) {
@@ -74,7 +71,7 @@ void memory_pool::deallocate(sickle_memory_kind kind, void* block, std::size_t s
     const std::scoped_lock lock{mutex_};
     cache.add(block, size);
     if (cache.bytes() <= cache.limit()) return;
-  } catch (const std::bad_alloc&) {
+  } catch (const std::exception&) {
     release(kind, block);
   }
   trim(kind, cache.limit());

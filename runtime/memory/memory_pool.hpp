@@ -20,7 +20,7 @@ class memory_pool {
 
   explicit memory_pool(executor& device);
 
-  /// Null if the memory cannot be had.
+  /// Null if the memory cannot be had. On a full device it may wait, so the caller holds no lane's or buffer's lock.
   void* allocate(sickle_memory_kind kind, std::size_t size);
   /// Device memory, or errc::memory_allocation.
   void* allocate_or_throw(std::size_t size);
@@ -32,7 +32,7 @@ class memory_pool {
   /// Device memory that it keeps, and that the driver counts as in use.
   std::size_t cached_bytes();
 
-  /// Counts blocks whose deallocate() waits for commands. A failing allocation gives them a moment.
+  /// Counts blocks whose deallocate() waits for commands. A failing allocation waits for them.
   std::atomic<std::size_t> deferred_blocks{0};
 
  private:

@@ -19,7 +19,7 @@ void mutex_guard::access_all(const command_ref& holder, const queue_ref& queue,
                              command_list<command_ref>& to_schedule) const {
   for (buffer_state* buffer : buffers_) {
     const buffer_access whole{0, buffer->size, memory_id::host, true, false};
-    buffer->storage().prepare(whole, queue, holder->predecessors, to_schedule);
+    buffer->storage().prepare(whole, queue, *holder, to_schedule);
     buffer->storage().commit(whole, holder);
   }
 }
@@ -31,8 +31,9 @@ void mutex_guard::close(const queue_ref& queue, command_list<command_ref>& to_sc
 
   std::set<std::mutex*> mutexes;  // Sorted, so that no two guards wait for each other.
   for (const buffer_state* buffer : buffers_) mutexes.insert(buffer->mutex());
-  to_schedule.push_back(make_chore(std::exchange(opener_->predecessors, {}), [opener = opener_, closer, mutexes] {
+  to_schedule.push_back(make_chore(opener_->predecessors, [opener = opener_, closer, mutexes] {
     for (std::mutex* mutex : mutexes) mutex->lock();
+    opener->forget_predecessors();
     finish(*opener);
     wait_for_predecessors(*closer);
     for (std::mutex* mutex : mutexes) mutex->unlock();

@@ -5,6 +5,7 @@
 #include "runtime/diagnostics/error.hpp"
 #include "runtime/diagnostics/observer.hpp"
 #include "runtime/memory/shared_results.hpp"
+#include "runtime/scheduler/fork.hpp"
 #include "runtime/scheduler/scheduler.hpp"
 
 namespace sycl::detail {
@@ -33,6 +34,7 @@ std::optional<std::pair<usm_allocation, std::size_t>> locate(const void* address
 }  // namespace
 
 void* usm_allocate(executor& device, sickle_memory_kind kind, std::size_t size, std::size_t alignment) {
+  refuse_if_forked();
   observed_call call{call_kind::allocate, nullptr, size};
   const bool has_own_page = shared_results::get().wants(device, kind, size);
   if (has_own_page) alignment = std::max(alignment, shared_results::page_size);
@@ -55,6 +57,7 @@ void* usm_allocate(executor& device, sickle_memory_kind kind, std::size_t size, 
 }
 
 void usm_free(void* address) {
+  if (is_raised(alert::forked)) return;  // Destructors call this.
   const observed_call call{call_kind::free, address};
   usm_table& table = usm_table::get();
   std::unique_lock lock{table.mutex};

@@ -20,7 +20,10 @@ hold_timer& hold_timer::get() {
 }
 
 hold_timer::hold_timer() {
-  std::thread{[this] { run(); }}.detach();
+  try {
+    std::thread{[this] { run(); }}.detach();
+  } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): it never wakes, so nothing is held back.
+  }
 }
 
 void hold_timer::add(lane& watched) {

@@ -19,7 +19,7 @@ recorded_batch::~recorded_batch() {
   if (native_ == nullptr) return;
   try {
     worker_pool::get().post([destroy = device_.batches()->destroy, native = native_] { destroy(native); });
-  } catch (const std::bad_alloc&) {
+  } catch (const std::exception&) {
     device_.batches()->destroy(native_);
   }
 }

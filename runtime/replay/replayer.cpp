@@ -66,7 +66,7 @@ bool replayer::admit(replay_key key, bool is_known_to_repeat) {
     if (is_passing_ || held_count_ != 0) return !is_passing_;
     if (!is_timed_) hold_timer::get().add(owner_);
     is_timed_ = true;
-  } catch (const std::bad_alloc&) {
+  } catch (const std::exception&) {
     is_passing_ = true;
     return false;
   }
@@ -82,7 +82,7 @@ bool replayer::run_batch(sickle_lane native) {
   try {
     if (*number >= batches_.size()) batches_.resize(*number + 1);
     if (!batches_[*number]) batches_[*number] = recorded_batch::start_recording(device_, held());
-  } catch (const std::bad_alloc&) {
+  } catch (const std::exception&) {
     return false;
   }
   recorded_batch& batch = *batches_[*number];

@@ -79,7 +79,7 @@ bool run_history::count_sighting() noexcept try {
   for (const std::uint64_t hash : hashes_) learnt_.try_emplace(hash);
   learnt_[hashes_.back()].run = learnt_count_++;
   return is_full;
-} catch (const std::bad_alloc&) {
+} catch (const std::exception&) {
   return learnt_count_ == 0;
 }
 

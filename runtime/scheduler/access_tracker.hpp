@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <map>
+#include <vector>
 
 #include <boost/container/small_vector.hpp>
 
@@ -31,7 +32,11 @@ using command_list = boost::container::small_vector<Command, 3>;
 /// `Command` is a nullable pointer to something with `is_known_complete()`, `issued_lane()` and `position`.
 template <typename Command>
 class access_tracker {
+  struct access_front;
+  using front_map = std::map<std::size_t, access_front>;
+
  public:
+  using snapshot = front_map;
   using commands = command_list<Command>;
 
   access_tracker(std::size_t size, bool has_origin) : size_(size) {
@@ -41,16 +46,17 @@ class access_tracker {
 
   /// Adds what the access must wait for to `predecessors`. Where its memory is stale, calls
   /// `transfer(begin, end, from, to, after)`, which returns the copying command, or `after` if nothing need move.
-  template <typename Transfer>
-  void prepare(const buffer_access& access, commands& predecessors, Transfer&& transfer) {
+  /// Calls `read_from(producer)` for each command whose output the access needs, after adding it.
+  template <typename Transfer, typename ReadFrom>
+  void prepare(const buffer_access& access, commands& predecessors, Transfer&& transfer, ReadFrom&& read_from) {
     for_each_interval(access, [&](access_front& front, std::size_t begin, std::size_t end) {
       if (!access.discards && !front.copies.empty() && front.find(access.memory) == nullptr) [[unlikely]]
         refresh(front, begin, end, access.memory, transfer);
-      if (access.writes) {
-        front.add_users(predecessors);
-      } else if (const valid_copy* const copy = front.find(access.memory)) {
-        add(predecessors, copy->producer);
-      }
+      const valid_copy* const read = access.discards ? nullptr : front.find(access.memory);
+      if (access.writes) front.add_users(predecessors);
+      if (read == nullptr || !read->producer) return;
+      if (!access.writes) add(predecessors, read->producer);
+      read_from(read->producer);
     });
   }
 
@@ -72,6 +78,68 @@ class access_tracker {
     commands all;
     for (const auto& [begin, front] : fronts_) front.add_users(all);
     return all;
+  }
+
+  /// The last writers, or the transfers that stand for them.
+  commands writers() const {
+    commands all;
+    for (const auto& [begin, front] : fronts_)
+      if (!front.copies.empty() && front.copies[0].producer) all.push_back(front.copies[0].producer);
+    return all;
+  }
+
+  /// Forgets the copies whose transfer failed, so that they are made again.
+  template <typename HasFailed>
+  void forget_failed_transfers(const buffer_access& access, HasFailed&& has_failed) {
+    const auto is_void = [&](const valid_copy& copy) { return copy.producer && has_failed(copy.producer); };
+    for_each_interval(access, [&](access_front& front, std::size_t, std::size_t) {
+      auto& copies = front.copies;
+      if (copies.size() > 1) copies.erase(std::remove_if(copies.begin() + 1, copies.end(), is_void), copies.end());
+    });
+  }
+
+  /// The reads that would give the host all that only `memory` holds, lost data aside.
+  template <typename HasFailed>
+  std::vector<buffer_access> reads_to_vacate(memory_id memory, HasFailed&& has_failed) const {
+    std::vector<buffer_access> reads;
+    for (auto interval = fronts_.begin(); interval != fronts_.end();) {
+      const auto& [begin, front] = *interval++;
+      if (front.find(memory) != nullptr && front.on_host() == nullptr && !has_failed(front.copies[0].producer))
+        reads.push_back({begin, interval == fronts_.end() ? size_ : interval->first, memory_id::host, false, false});
+    }
+    return reads;
+  }
+
+  /// Forgets a memory that no unfinished command uses, and that has no reads_to_vacate. What is lost stays lost.
+  void vacate(memory_id memory) {
+    for (auto& [begin, front] : fronts_) {
+      auto& copies = front.copies;
+      const auto found = std::ranges::find(copies, memory, &valid_copy::memory);
+      if (found == copies.end()) continue;
+      if (front.on_host() != nullptr) {
+        copies.erase(found);
+      } else {
+        found->memory = memory_id::host;
+      }
+    }
+  }
+
+  /// Taken between preparing and committing a write that may have to be undone.
+  snapshot save(const buffer_access& access) {
+    snapshot saved;
+    for_each_interval(access, [&](access_front& front, std::size_t begin, std::size_t) { saved.emplace(begin, front); });
+    return saved;
+  }
+
+  /// Takes back a write that never happened, unless a later command already counts on it.
+  void undo(const buffer_access& access, const Command& writer, snapshot saved) {
+    bool is_last = !saved.empty();
+    for_each_interval(access, [&](access_front& front, std::size_t, std::size_t) {
+      is_last &= front.copies.size() == 1 && front.copies[0].producer == writer && front.readers.empty();
+    });
+    if (!is_last) return;
+    fronts_.erase(fronts_.find(access.begin), fronts_.lower_bound(access.end));
+    fronts_.merge(saved);
   }
 
   /// Adds `command` unless it is null, complete or among the last few. A duplicate further back only costs an edge.
@@ -142,8 +210,6 @@ class access_tracker {
       prune_at = 2 * readers.size() + 8;  // Doubling keeps the cost per reader constant.
     }
   };
-
-  using front_map = std::map<std::size_t, access_front>;
 
   static bool is_recent(const commands& list, const Command& command) {
     for (std::size_t back = 1; back <= list.size() && back <= 8; ++back)

@@ -35,6 +35,8 @@ class closure {
   bool is_borrowed() const { return is_borrowed_; }
   void* data() const { return data_; }
   const closure_type& type() const { return *type_; }
+  /// An address in the program or library that it came from, even after reset. Null if there never was a closure.
+  const void* origin() const { return type_; }
   /// Whether a launched copy of its bytes may still lean on the original.
   bool has_destructor() const;
 

@@ -1,5 +1,6 @@
 #include "runtime/scheduler/backend_context.hpp"
 
+#include "runtime/scheduler/fork.hpp"
 #include "runtime/scheduler/queue_state.hpp"
 
 namespace sycl::detail {
@@ -28,6 +29,7 @@ sickle_context make_native_context(const std::vector<const device_state*>& devic
 }  // namespace
 
 backend_context& backend_context::of(std::vector<const device_state*> devices) {
+  refuse_if_forked();
   for (const device_state*& device : devices) device = &device->root();
   std::ranges::sort(devices, {}, &device_state::number);
   devices.erase(std::ranges::unique(devices).begin(), devices.end());
@@ -101,6 +103,13 @@ command_list<command_ref> backend_context::unfinished_work() {
   for (lane* each : all_lanes())
     if (!each->check_reached(each->last_issued())) access_tracker<command_ref>::add(work, each->last_command());
   return work;
+}
+
+command_list<command_ref> backend_context::held_commands() {
+  command_list<command_ref> held;
+  const std::scoped_lock lock{queues_mutex_};
+  for (queue_state* queue : queues_) queue->add_all_held(held);
+  return held;
 }
 
 std::uint64_t backend_context::finish_lanes() {

@@ -8,6 +8,7 @@
 
 #include <sycl/handler.hpp>
 
+#include "runtime/scheduler/failure.hpp"
 #include "runtime/scheduler/queue_state.hpp"
 
 namespace sycl::detail {
@@ -58,6 +59,7 @@ std::uint64_t timestamp() {
 }
 
 command_times::~command_times() {
+  if (is_raised(alert::forked)) return;
   for (const sickle_mark mark : marks) device.backend()->mark_destroy(mark);
 }
 
@@ -77,7 +79,9 @@ std::pair<std::uint64_t, std::uint64_t> command_times::span() const {
   return {start + early, end + early};
 }
 
-native_mark::~native_mark() { device.backend()->mark_destroy(native); }
+native_mark::~native_mark() {
+  if (!is_raised(alert::forked)) device.backend()->mark_destroy(native);
+}
 
 command_ref command::make(executor* device, queue_ref queue) { return {new command{device, std::move(queue)}, false}; }
 
@@ -120,19 +124,19 @@ command_list<command_ref> command::unstarted_predecessors() {
 }
 
 void command::forget_predecessors() {
+  if (is_raised(alert::failure)) [[unlikely]]
+    heed_failures(*this);
   const std::scoped_lock lock{lock_};
-  for (const command_ref& predecessor : predecessors) {
-    const phase reached = predecessor->current_phase();
-    if (reached != phase::held) inherit_errors(*predecessor);
-    if (reached == phase::issued) issued_behind.push_back({predecessor->assigned_lane, predecessor->position});
-  }
+  for (const command_ref& predecessor : predecessors)
+    if (predecessor->current_phase() == phase::issued)
+      issued_behind.push_back({predecessor->assigned_lane, predecessor->position});
   predecessors.clear();
 }
 
-void command::add_erring_queues(const command& predecessor) {
-  for (const queue_ref& erring : predecessor.erring_queues)
-    if (erring->has_errors() && std::ranges::find(erring_queues, erring) == erring_queues.end())
-      erring_queues.push_back(erring);
+void command::add_source(const command& source) {
+  if (source.is_known_complete()) return inherit_data(*this, source);
+  for (std::size_t index = predecessors.size(); index-- > source_count;)
+    if (predecessors[index] == &source) return predecessors[index].swap(predecessors[source_count++]);
 }
 
 }  // namespace sycl::detail

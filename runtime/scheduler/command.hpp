@@ -9,6 +9,7 @@
 
 #include "runtime/scheduler/access_tracker.hpp"
 #include "runtime/scheduler/action.hpp"
+#include "runtime/scheduler/alerts.hpp"
 #include "runtime/scheduler/spin.hpp"
 
 namespace sycl::detail {
@@ -64,6 +65,22 @@ struct native_mark {
   const sickle_mark native;
 };
 
+/// An error that was left with a queue.
+struct queued_error {
+  queue_ref queue;
+  std::uint64_t round;  ///< The queue's deliveries before it.
+  /// Set if it came from a host task whose output reached the command. That task did run, so the data is not lost, but
+  /// the program must not see it before the error.
+  std::exception_ptr doubt;
+};
+
+/// Only a command that failed, or came after one, has this.
+struct command_trouble {
+  std::exception_ptr loss;  ///< Why its output is void.
+  std::vector<queued_error> errors;
+  bool has_failed_itself = false;
+};
+
 class command {
  public:
   enum class phase : std::uint32_t {
@@ -83,6 +100,10 @@ class command {
   /// Whether anything but its lane refers to it, and so may yet wait for it.
   bool is_shared() const { return references_.load(std::memory_order_relaxed) > 1; }
 
+  bool is_host_task() const { return function.origin() != nullptr && runs_on_host; }
+  /// Whether it stands for a host accessor, or a like use of a buffer that some thread ends in its own time.
+  bool is_host_access() const { return device == nullptr && !runs_on_host; }
+
   /// Makes `dependent` wait for this command to leave the held phase. Returns false if it already has.
   bool add_dependent(command& dependent);
   /// Leaves the held phase. The dependents, which no longer change, are then the caller's to take.
@@ -91,11 +112,12 @@ class command {
 
   /// Empty once the command has started, so that no chain of references forms.
   command_list<command_ref> unstarted_predecessors();
+  /// As it starts. This takes its action away if a failure means that it must not run.
   void forget_predecessors();
-  /// Learns of the undelivered errors behind a predecessor that is no longer held.
-  void inherit_errors(const command& predecessor) {
-    if (!predecessor.erring_queues.empty()) [[unlikely]]
-      add_erring_queues(predecessor);
+  /// Notes that it needs the output of a command that is complete or among its predecessors.
+  void read_from(const command& source) {
+    if (source.current_phase() == phase::held || is_raised(alert::failure)) [[unlikely]]
+      add_source(source);
   }
 
   executor* const device;
@@ -108,6 +130,8 @@ class command {
   /// Filled in before the command is scheduled.
   command_list<command_ref> predecessors;
 
+  /// The first so many predecessors produce its input, and may yet fail to.
+  std::uint32_t source_count = 0;
   /// Predecessors that hold it up, and one more until it is scheduled.
   std::atomic<std::uint32_t> blockers{1};
   /// A worker runs it, after its predecessors complete. Otherwise a lane does, and may do the waiting too.
@@ -118,10 +142,10 @@ class command {
   std::atomic<claim> runner{claim::none};
   /// The program's events for it. One of the runtime's own counts as having one.
   std::atomic<std::uint32_t> event_count{1};
-  /// Why a copy did not happen.
-  std::exception_ptr failure;
-  /// Those that it, or a command before it, left an error with. Fixed once it is no longer held.
-  std::vector<queue_ref> erring_queues;
+  /// It waits, with all its predecessors listed, so other threads may look at those.
+  std::atomic<bool> is_linked{false};
+  /// Fixed once it is no longer held.
+  std::unique_ptr<command_trouble> trouble;
 
   lane* assigned_lane = nullptr;
   sequence position = 0;  ///< Once issued.
@@ -136,7 +160,7 @@ class command {
 
  private:
   command(executor* device, queue_ref queue) : device(device), queue(std::move(queue)) {}
-  void add_erring_queues(const command& predecessor);
+  void add_source(const command& source);
 
   friend void intrusive_ptr_add_ref(command* self) { self->references_.fetch_add(1, std::memory_order_relaxed); }
   friend void intrusive_ptr_release(command* self) {

@@ -4,8 +4,12 @@
 
 #include "runtime/diagnostics/error.hpp"
 #include "runtime/diagnostics/observation.hpp"
+#include "runtime/memory/host_reserve.hpp"
 #include "runtime/memory/mutex_guard.hpp"
+#include "runtime/scheduler/failure.hpp"
+#include "runtime/scheduler/fork.hpp"
 #include "runtime/scheduler/scheduler.hpp"
+#include "runtime/scheduler/shutdown.hpp"
 
 namespace sycl::detail {
 
@@ -52,14 +56,42 @@ class buffer_locks {
   Requirements& requirements_;
 };
 
+[[gnu::noinline]] void heed_alerts(executor& device) {
+  refuse_if_forked();
+  if (const std::exception_ptr loss = device.health().loss()) std::rethrow_exception(loss);
+  if (is_raised(alert::short_of_memory)) refill_host_reserve();
+  if (is_raised(alert::draining)) yield_to_exit();
+}
+
+command_ref admit_command(const queue_ref& queue) {
+  if (is_any_alert_raised()) [[unlikely]]
+    heed_alerts(queue->device);
+  return command::make(&queue->device, queue);
+}
+
 }  // namespace
 
-command_group::command_group(const queue_ref& queue)
-    : outer_(open_group), command_(command::make(&queue->device, queue)) {
+command_group::command_group(const queue_ref& queue) : outer_(open_group), command_(admit_command(queue)) {
   open_group = this;
 }
 
-command_group::~command_group() { open_group = outer_; }
+command_group::~command_group() {
+  unpin_buffers();
+  open_group = outer_;
+}
+
+void command_group::unpin_buffers() {
+  if (!has_pins_) return;
+  has_pins_ = false;
+  for (const requirement& needed : requirements_)
+    if (needed.is_pinned) needed.storage->unpin();
+}
+
+bool command_group::is_required_here(const buffer_storage& storage) {
+  for (const command_group* group = open_group; group != nullptr; group = group->outer_)
+    if (group->has_pins_ && std::ranges::count(group->requirements_, &storage, &requirement::storage) != 0) return true;
+  return false;
+}
 
 void command_group::keep_if_required(const std::shared_ptr<buffer_state>& buffer) {
   for (command_group* group = open_group; group != nullptr && buffer; group = group->outer_)
@@ -70,9 +102,9 @@ void command_group::keep_if_required(const std::shared_ptr<buffer_state>& buffer
 void command_group::depend_on(command* predecessor) {
   if (active_observer != nullptr && predecessor != nullptr) [[unlikely]]
     active_observer->depends_on(predecessor->number);
-  if (predecessor != nullptr && predecessor->current_phase() != command::phase::held)
-    command_->inherit_errors(*predecessor);
   access_tracker<command_ref>::add(command_->predecessors, predecessor);
+  if (is_raised(alert::failure) && predecessor != nullptr && predecessor->is_known_complete()) [[unlikely]]
+    inherit_errors(*command_, *predecessor);
 }
 
 void* command_group::require(const access_request& request, std::size_t bytes) {
@@ -82,9 +114,12 @@ void* command_group::require(const access_request& request, std::size_t bytes) {
 
   buffer_storage& storage = request.root->storage();
   executor* const where = (request.identity & access_on_host) != 0 ? nullptr : &device();
-  char* const start = storage.address_in(where);  // It may throw, so it comes before the requirement is kept.
+  const bool pins = where != nullptr && where->buffer_memory() != memory_id::host;
+  // Either may throw, so they come before the requirement is kept.
+  char* const start = pins ? storage.pin_on(*where) : storage.host_address();
+  has_pins_ |= pins;
   requirement& needed = requirements_.emplace_back(request.root, &storage, request.identity, access_of(request, bytes),
-                                                   start + request.byte_offset, false);
+                                                   start + request.byte_offset, false, pins);
   if (where != nullptr) needed.access.memory = where->buffer_memory();
   if ((request.identity & access_placeholder) != 0) {
     rebinds_ = true;
@@ -110,7 +145,7 @@ void* command_group::captured_address(const access_request& request) const {
 void command_group::move_to_host(const buffer_state* root) {
   for (requirement& needed : requirements_) {
     if (needed.access.memory == memory_id::host || (root != nullptr && needed.root != root)) continue;
-    needed.address = needed.storage->address_in(nullptr) + needed.access.begin;
+    needed.address = needed.storage->host_address() + needed.access.begin;
     needed.access.memory = memory_id::host;
     rebinds_ = true;
   }
@@ -225,7 +260,7 @@ void command_group::link_buffers() {
   const buffer_locks locks{requirements_};
   std::vector<buffer_state*> guarded;
   const auto prepare = [&](const requirement& needed) {
-    needed.storage->prepare(needed.access, command_->queue, command_->predecessors, transfers.commands);
+    needed.storage->prepare(needed.access, command_->queue, *command_, transfers.commands);
   };
   for (const requirement& needed : requirements_) {
     if (needed.root->mutex() == nullptr) {
@@ -245,6 +280,7 @@ void command_group::link_buffers() {
   }
   for (const requirement& needed : requirements_) needed.storage->commit(needed.access, last());
   if (guard) guard->close(command_->queue, transfers.commands);
+  unpin_buffers();
 }
 
 [[gnu::cold]] [[gnu::noinline]] void command_group::tell_observer() {
@@ -257,7 +293,10 @@ void command_group::link_buffers() {
 
 command_ref command_group::commit() {
   if (command_->queue->is_profiled) command_->times = std::make_unique<command_times>(device());
-  if (!streams_.empty()) printer_ = make_stream_printer(command_, std::move(streams_));
+  if (!streams_.empty()) {
+    printer_ = make_stream_printer(command_, std::move(streams_));
+    printer_->read_from(*command_);
+  }
   if (active_observer != nullptr) [[unlikely]]
     tell_observer();
   if (requirements_.empty()) {

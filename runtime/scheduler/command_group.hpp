@@ -23,6 +23,9 @@ class command_group {
   /// So a handle calls this before it lets go, and any group of this thread that needs the buffer then keeps it.
   static void keep_if_required(const std::shared_ptr<buffer_state>& buffer);
 
+  /// Whether a group of this thread needs the buffer, so that it cannot leave its device before this thread goes on.
+  static bool is_required_here(const buffer_storage& storage);
+
   executor& device() const { return *command_->device; }
   const context_state& context() const { return *command_->queue->context; }
 
@@ -62,6 +65,7 @@ class command_group {
     buffer_access access;
     void* address;
     bool holds_lock;
+    bool is_pinned;
   };
 
   void capture(const closure_type& type, void* maker);
@@ -69,6 +73,7 @@ class command_group {
   void check_bundle(const kernel_record& record) const;
   void link_buffers();
   void tell_observer();
+  void unpin_buffers();
   /// What the event and the buffers wait for.
   command_ref& last() { return printer_ ? printer_ : command_; }
 
@@ -82,6 +87,7 @@ class command_group {
   std::unique_ptr<specialization_values> values_;
   std::size_t local_memory_size_ = 0;
   bool has_action_ = false;
+  bool has_pins_ = false;
   bool rebinds_ = false;
   bool uses_local_memory_ = false;
   bool allows_local_memory_ = true;

@@ -30,6 +30,7 @@ class executor {
   /// Where its commands find buffers.
   memory_id buffer_memory() const { return buffer_memory_; }
   memory_pool& memory() { return memory_; }
+  device_health& health() { return health_; }
   kernel_loader& kernels() { return kernels_; }
   bounce_buffer& bounce() { return bounce_; }
   /// Each is null if the backend has none, or its optimization is off.
@@ -71,6 +72,7 @@ class executor {
   bounce_buffer bounce_;
   copy_stager stager_;
   kernel_loader kernels_;
+  device_health health_;
 
   std::array<lane*, max_shared_lanes> shared_{};
   std::atomic<std::size_t> shared_count_{0};

@@ -7,6 +7,7 @@
 #include "runtime/diagnostics/error.hpp"
 #include "runtime/diagnostics/observation.hpp"
 #include "runtime/scheduler/executor.hpp"
+#include "runtime/scheduler/failure.hpp"
 #include "runtime/scheduler/perform.hpp"
 #include "runtime/scheduler/queue_state.hpp"
 
@@ -155,6 +156,7 @@ void lane::issue(section& locked, const command_ref& next, std::span<const await
     report_failure(*next, std::current_exception());  // It keeps its place, so its dependencies still hold.
   }
   next->position = position;
+  flight.note(position, *next);
   issued_.store(position, std::memory_order_release);
   if (next->function.has_destructor() || next->kept_alive || next->times) retiring_.push_back(next);
   if (!next->function.has_destructor()) next->function.reset();
@@ -232,7 +234,9 @@ boost::container::small_vector<lane::awaited_mark, 2> lane::pin_foreign_marks(co
 void lane::await(const awaited_mark& foreign) {
   sequence& already = awaited_[foreign.owner];
   if (already >= foreign.pinned->position) return;
-  backend_.check(backend_->await(native_, foreign.pinned->native), "order one command after another");
+  // Later commands of the lane count on this edge too, so if the device cannot wait, the host does.
+  if (backend_->await(native_, foreign.pinned->native) != SICKLE_OK)
+    foreign.owner->report(backend_->mark_wait(foreign.pinned->native), "finish a command");
   already = foreign.pinned->position;
 }
 
@@ -325,11 +329,7 @@ void lane::advance(section& locked, sequence position) {
 }
 
 void lane::report(sickle_status status, const char* attempt) {
-  if (status == SICKLE_OK) return;
-  const exception error = backend_.error(status, attempt);
-  // Every result from here on is void, and the program may never ask for its asynchronous errors.
-  if (!std::exchange(has_reported_loss_, true)) log_error(error.what());
-  if (tail_ && tail_->queue) tail_->queue->report(std::make_exception_ptr(error));
+  if (status != SICKLE_OK) device_.health().lose(device_, backend_.error(status, attempt).what());
 }
 
 bool lane::park(command_ref refused) {
@@ -376,15 +376,19 @@ lane::watch_result lane::watch(sequence position) {
   return result;
 }
 
-void* lane::scratch(std::size_t size) {
-  if (size <= scratch_size_) return scratch_blocks_.back();
+void lane::reserve_scratch(std::size_t size) {
+  if (size <= scratch_size_.load(std::memory_order_relaxed)) return;
   // Earlier launches may still use the smaller block. Sizes double, so all those left behind add up to less than this.
   const std::size_t grown = std::bit_ceil(std::max<std::size_t>(size, 1 << 16));
-  void* const block = device_.memory().allocate_or_throw(grown);
-  const sickle_fill header{sizeof(sickle_fill), block, scratch_header_size, 1, 0};
+  const auto release = [&](void* unused) { device_.memory().deallocate(SICKLE_MEMORY_DEVICE, unused, grown); };
+  std::unique_ptr<void, decltype(release)> block{device_.memory().allocate_or_throw(grown), release};
+
+  const std::scoped_lock lock{mutex_};
+  if (grown <= scratch_size_) return;
+  const sickle_fill header{sizeof(sickle_fill), block.get(), scratch_header_size, 1, 0};
   backend_.check(backend_->fill(native_, &header, nullptr), "clear a reduction's scratch memory");
+  scratch_blocks_.push_back(block.release());
   scratch_size_ = grown;
-  return scratch_blocks_.emplace_back(block);
 }
 
 }  // namespace sycl::detail

@@ -9,14 +9,14 @@
 #include <vector>
 
 #include "runtime/replay/replayer.hpp"
-#include "runtime/scheduler/command.hpp"
+#include "runtime/scheduler/device_health.hpp"
 
 namespace sycl::detail {
 
 class plugin;
 
-/// Never destroyed, so commands may point to it freely. A failure of the device goes to the queue of its last command,
-/// and counts as progress, so that nothing hangs.
+/// Never destroyed, so commands may point to it freely. A wait that fails loses the device, and counts as progress, so
+/// that nothing hangs.
 class lane {
  public:
   static constexpr std::size_t not_shared = -1;
@@ -27,6 +27,7 @@ class lane {
   sickle_lane native() const { return native_; }
   std::size_t shared_index() const { return shared_index_; }
   sequence last_issued() const { return issued_.load(std::memory_order_acquire); }
+  sequence last_completed() const { return completed_.load(std::memory_order_acquire); }
   bool has_reached(sequence position) const { return completed_.load(std::memory_order_acquire) >= position; }
   bool is_known_idle() const { return has_reached(last_issued()); }
   /// Null if the lane is known to be idle.
@@ -58,8 +59,10 @@ class lane {
   /// The watcher's work: waits for `position`.
   watch_result watch(sequence position);
 
+  /// Before try_issue, as it may wait for memory.
+  void reserve_scratch(std::size_t size);
   /// Device memory for the launch being issued, whose header is zero. Only inside try_issue.
-  void* scratch(std::size_t size);
+  void* scratch() const { return scratch_blocks_.back(); }
   /// Takes the plugin call of the command being issued, if that is held back for replay. Only inside try_issue.
   template <typename Call>
   bool hold(const Call& call) {
@@ -72,6 +75,8 @@ class lane {
   void release_overdue(std::uint64_t since);
   /// Nothing is held back after this, as the program can queue native work behind any command.
   void stop_replaying();
+
+  flight_record flight;
 
  private:
   struct mark {
@@ -133,8 +138,7 @@ class lane {
   std::multimap<sequence, command_ref> watches_;
   std::set<sequence> watched_positions_;
   std::vector<void*> scratch_blocks_;  ///< The last is the largest.
-  std::size_t scratch_size_ = 0;
-  bool has_reported_loss_ = false;
+  std::atomic<std::size_t> scratch_size_{0};
 };
 
 }  // namespace sycl::detail

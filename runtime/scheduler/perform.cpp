@@ -48,7 +48,7 @@ struct lane_performer {
     auto* const plan = geometry.has_plan ? static_cast<launch_plan*>(next.function.data()) : nullptr;
     if (plan != nullptr) {
       plan->chunk = geometry.chunk;
-      plan->scratch = geometry.scratch_size == 0 ? nullptr : chosen.scratch(geometry.scratch_size);
+      plan->scratch = geometry.scratch_size == 0 ? nullptr : chosen.scratch();
     }
     sickle_launch launch{.size = sizeof(sickle_launch),
                          .kernel = kernel.native,
@@ -120,16 +120,6 @@ void set_copy(command& next, copy_action copies) {
       (!next.device->device().can(SICKLE_HAS_SYSTEM_MEMORY) &&
        (copies.regions.size() > lane_region_limit || may_block(copies.regions.front(), next.device->info())));
   next.action = std::move(copies);
-}
-
-void report_failure(command& failed, const std::exception_ptr& error) {
-  if (std::holds_alternative<copy_action>(failed.action)) failed.failure = error;
-  if (failed.queue) {
-    failed.queue->report(error);
-    failed.erring_queues.push_back(failed.queue);
-  } else {
-    log_error(describe(error));
-  }
 }
 
 }  // namespace sycl::detail

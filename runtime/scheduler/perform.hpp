@@ -13,7 +13,4 @@ void perform_on_host(command& next);
 /// Gives the command a copy to make, and decides whether a lane can take it without blocking.
 void set_copy(command& next, copy_action copies);
 
-/// Makes it an asynchronous error of the command's queue.
-void report_failure(command& failed, const std::exception_ptr& error);
-
 }  // namespace sycl::detail

@@ -3,6 +3,7 @@
 #include <sycl/queue.hpp>
 
 #include "runtime/diagnostics/error.hpp"
+#include "runtime/scheduler/fork.hpp"
 #include "runtime/scheduler/scheduler.hpp"
 
 namespace sycl::detail {
@@ -15,18 +16,25 @@ void log_errors(const std::vector<std::exception_ptr>& errors, const char* circu
   for (const std::exception_ptr& error : errors) log_error(text("{}: {}", circumstance, describe(error)));
 }
 
+executor& executor_of(const context_state& context, const device_state& device) {
+  refuse_if_forked();
+  executor& found = context.backend.executor_for(device);
+  if (const std::exception_ptr loss = found.health().loss()) std::rethrow_exception(loss);
+  return found;
+}
+
 }  // namespace
 
 void intrusive_ptr_add_ref(queue_state* queue) { queue->references_.fetch_add(1, std::memory_order_relaxed); }
 
 void intrusive_ptr_release(queue_state* queue) {
-  if (queue->references_.fetch_sub(1, std::memory_order_acq_rel) == 1) delete queue;
+  if (queue->references_.fetch_sub(1, std::memory_order_acq_rel) == 1 && !is_raised(alert::forked)) delete queue;
 }
 
 queue_state::queue_state(std::shared_ptr<context_state> context, const device_state& device, async_handler handler,
                          const property_list& properties, lane* adopted)
     : context(std::move(context)),
-      device(this->context->backend.executor_for(device)),
+      device(executor_of(*this->context, device)),
       properties(properties),
       is_in_order(properties.has_property<property::queue::in_order>()),
       is_profiled(properties.has_property<property::queue::enable_profiling>()),
@@ -84,6 +92,11 @@ void queue_state::add_latest_held(command_list<command_ref>& work) {
   for (auto each = held_.rbegin(); each != held_.rend() && room-- != 0; ++each) work.emplace_back(&*each);
 }
 
+void queue_state::add_all_held(command_list<command_ref>& work) {
+  const std::scoped_lock lock{lock_};
+  for (command& each : held_) work.emplace_back(&each);
+}
+
 command_ref queue_state::newest_held(std::uint64_t last_ticket) {
   const std::scoped_lock lock{lock_};
   if (held_.empty() || held_.front().ticket > last_ticket) return {};
@@ -91,6 +104,7 @@ command_ref queue_state::newest_held(std::uint64_t last_ticket) {
 }
 
 void queue_state::wait() {
+  refuse_if_forked();
   std::unique_lock lock{lock_};
   const command_ref last = last_;
   const std::uint64_t last_ticket = held_.empty() ? 0 : last_ticket_;
@@ -108,6 +122,7 @@ void queue_state::wait() {
 }
 
 bool queue_state::is_idle() {
+  refuse_if_forked();
   std::unique_lock lock{lock_};
   const command_ref last = last_;
   if (!is_in_order && !held_.empty()) return false;
@@ -134,20 +149,68 @@ void queue_state::finish_native_work() {
     device.backend().check(device.backend()->lane_finish(exposed->native()), "finish the native queue's work");
 }
 
-void queue_state::report(const std::exception_ptr& error) {
+std::uint64_t queue_state::report(const std::exception_ptr& error) {
   const std::scoped_lock lock{lock_};
   errors_.push_back(error);
+  return round_;
 }
 
-bool queue_state::has_errors() {
+std::uint64_t queue_state::report_once(const std::exception_ptr& error) {
   const std::scoped_lock lock{lock_};
-  return !errors_.empty();
+  const auto recent = errors_.end() - std::min<std::ptrdiff_t>(std::ssize(errors_), 16);
+  if (std::find(recent, errors_.end(), error) == errors_.end()) errors_.push_back(error);
+  return round_;
+}
+
+std::uint64_t queue_state::report_device_loss() {
+  const std::exception_ptr loss = device.health().loss();
+  const std::scoped_lock lock{lock_};
+  if (!device_loss_round_) {
+    device_loss_round_ = round_;
+    if (std::ranges::find(errors_, loss) == errors_.end()) errors_.push_back(loss);
+  }
+  return *device_loss_round_;
+}
+
+bool queue_state::had_work_in_flight_at_loss() const {
+  if (is_in_order) return in_order_lane_->flight.is_void(in_order_lane_->last_issued());
+  for (std::size_t index = 0; index < device.shared_lane_count(); ++index)
+    if (device.shared_lane(index).flight.is_void(shared_positions_[index])) return true;
+  return false;
+}
+
+bool queue_state::is_undelivered(std::uint64_t round) {
+  const std::scoped_lock lock{lock_};
+  return round == round_;
+}
+
+void queue_state::note_upstream(const queue_ref& erring) {
+  const std::scoped_lock lock{lock_};
+  if (!is_closed_ && std::ranges::find(upstream_, erring) == upstream_.end()) upstream_.push_back(erring);
+}
+
+void queue_state::deliver_errors_with_upstream() {
+  deliver_errors();
+  if (!is_raised(alert::failure)) return;
+  // One at a time, as a handler may throw.
+  for (;;) {
+    std::unique_lock lock{lock_};
+    if (upstream_.empty()) return;
+    const queue_ref erring = std::move(upstream_.back());
+    upstream_.pop_back();
+    lock.unlock();
+    erring->deliver_errors();
+  }
 }
 
 void queue_state::deliver_errors() {
+  refuse_if_forked();
+  if (is_raised(alert::failure) && had_work_in_flight_at_loss()) report_device_loss();
   std::unique_lock lock{lock_};
   if (errors_.empty()) return;
-  const auto errors = std::make_shared<std::vector<std::exception_ptr>>(std::exchange(errors_, {}));
+  const auto errors = std::make_shared<std::vector<std::exception_ptr>>();
+  errors->swap(errors_);
+  ++round_;
   lock.unlock();
 
   const async_handler& handler = handler_ ? handler_ : context->handler;
@@ -160,6 +223,7 @@ void queue_state::deliver_errors() {
 }
 
 void queue_state::close() noexcept {
+  if (is_raised(alert::forked)) return;
   try {
     deliver_errors();
   } catch (...) {
@@ -169,8 +233,11 @@ void queue_state::close() noexcept {
   if (own != nullptr && !is_adopted_) device.give_back(*own);
 
   command_ref last;  // It refers back to this queue.
+  std::vector<queue_ref> upstream;
   const std::scoped_lock lock{lock_};
   last.swap(last_);
+  upstream.swap(upstream_);
+  is_closed_ = true;
 }
 
 }  // namespace sycl::detail

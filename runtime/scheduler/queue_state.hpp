@@ -1,6 +1,8 @@
 // What a queue knows of its commands and their errors.
 #pragma once
 
+#include <optional>
+
 #include <boost/intrusive/list.hpp>
 
 #include "runtime/scheduler/backend_context.hpp"
@@ -29,6 +31,7 @@ class queue_state {
   void note_started(command& started);
   /// Adds the newest held commands; on an in-order queue one stands for all.
   void add_latest_held(command_list<command_ref>& work);
+  void add_all_held(command_list<command_ref>& work);
 
   /// Waits for the commands submitted before the call.
   void wait();
@@ -40,8 +43,16 @@ class queue_state {
   bool is_exposed() const { return exposed_lane_.load(std::memory_order_acquire) != nullptr; }
   void finish_native_work();
 
-  void report(const std::exception_ptr& error);
-  bool has_errors();
+  /// These three return the round in which the error is delivered.
+  std::uint64_t report(const std::exception_ptr& error);
+  /// For an error that many commands share.
+  std::uint64_t report_once(const std::exception_ptr& error);
+  std::uint64_t report_device_loss();
+  bool is_undelivered(std::uint64_t round);
+  /// A command of this queue came after one that left an error with `erring`.
+  void note_upstream(const queue_ref& erring);
+  /// deliver_errors, here and on those queues.
+  void deliver_errors_with_upstream();
   /// Passes the unconsumed errors to the queue's handler, else the context's, else ends the program.
   void deliver_errors();
   /// The program has let go of the queue.
@@ -51,6 +62,7 @@ class queue_state {
   friend void intrusive_ptr_add_ref(queue_state* queue);
   friend void intrusive_ptr_release(queue_state* queue);
   command_ref newest_held(std::uint64_t last_ticket);
+  bool had_work_in_flight_at_loss() const;
 
   const async_handler handler_;
   std::atomic<std::size_t> references_{0};
@@ -68,6 +80,10 @@ class queue_state {
       held_;
   std::uint64_t last_ticket_ = 0;
   std::vector<std::exception_ptr> errors_;
+  std::uint64_t round_ = 0;
+  std::optional<std::uint64_t> device_loss_round_;
+  std::vector<queue_ref> upstream_;  ///< Empty once closed, as two queues may name each other.
+  bool is_closed_ = false;
 };
 
 /// What a sycl::queue names.

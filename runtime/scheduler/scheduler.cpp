@@ -1,6 +1,10 @@
 #include "runtime/scheduler/scheduler.hpp"
 
+#include <unordered_set>
+
 #include "runtime/diagnostics/observation.hpp"
+#include "runtime/scheduler/failure.hpp"
+#include "runtime/scheduler/fork.hpp"
 #include "runtime/scheduler/perform.hpp"
 #include "runtime/scheduler/queue_state.hpp"
 #include "runtime/scheduler/worker_pool.hpp"
@@ -8,7 +12,9 @@
 namespace sycl::detail {
 namespace {
 
-thread_local command* ending_host_task = nullptr;
+/// What this worker runs, until that is finished.
+thread_local command* own_command = nullptr;
+thread_local bool is_ending = false;
 
 /// Whether a lane can do the waiting for this edge, from an issued command.
 bool can_follow_on_device(const command& next, const command& predecessor) {
@@ -31,6 +37,9 @@ class wavefront {
     if (next->assigned_lane == nullptr && !assign_lane(*next)) return;
 
     lane& chosen = *next->assigned_lane;
+    if (const auto* const launch = std::get_if<launch_action>(&next->action);
+        launch != nullptr && launch->geometry.scratch_size != 0)
+      reserve_scratch(*next, launch->geometry.scratch_size);
     if (active_observer != nullptr) [[unlikely]]
       observe_start(*next, false);
     if (chosen.try_issue(next, was_parked)) {
@@ -66,6 +75,7 @@ class wavefront {
   }
 
   static void hold(command& waiting) {
+    waiting.is_linked.store(true, std::memory_order_release);
     if (waiting.queue) waiting.queue->hold(waiting);
   }
   static bool must_watch(const command& next, const command& predecessor) {
@@ -77,6 +87,15 @@ class wavefront {
   }
 
  private:
+  static void reserve_scratch(command& next, std::size_t size) {
+    try {
+      next.assigned_lane->reserve_scratch(size);
+    } catch (...) {
+      report_failure(next, std::current_exception());
+      next.action = no_action{};
+    }
+  }
+
   /// If the device cannot even make a lane, the command fails on the host, behind its predecessors.
   bool assign_lane(command& next) {
     try {
@@ -154,14 +173,16 @@ void help_with_copy(command& copy) {
 
 void run_on_worker(command& next) {
   if (next.runner.exchange(command::claim::taken) == command::claim::taken) return;
+  own_command = &next;
   next.forget_predecessors();
   perform_and_report(next);
 
-  ending_host_task = &next;
+  is_ending = true;
   next.function.reset();
   next.kept_alive.reset();
   worker_pool::get().expect_this_worker();
   finish_ending_host_task();
+  is_ending = false;
 }
 
 }  // namespace
@@ -208,6 +229,7 @@ void run_after(command_list<command_ref> commands, std::function<void()> work) {
 }
 
 void wait_for_predecessors(command& next) {
+  next.is_linked.store(true, std::memory_order_release);
   for (const command_ref& predecessor : next.predecessors) wait_for(*predecessor);
   next.forget_predecessors();
 }
@@ -231,17 +253,20 @@ void wait_until_started(command& awaited) {
 }
 
 void wait_for(command& awaited) {
+  refuse_if_forked();
   wait_until_started(awaited);
   if (awaited.current_phase() == command::phase::issued) awaited.assigned_lane->wait(awaited.position);
 }
 
 bool check_complete(command& queried) {
+  refuse_if_forked();
   const command::phase phase = queried.current_phase();
   return phase == command::phase::issued ? queried.assigned_lane->check_reached(queried.position)
                                          : phase == command::phase::done;
 }
 
 command_list<command_ref> unfinished_predecessors(command& queried) {
+  refuse_if_forked();
   command_list<command_ref> found = queried.unstarted_predecessors();
   // A bounced download has passed its predecessors on to the command that fetches the data.
   const auto* const copy = found.empty() ? nullptr : std::get_if<copy_action>(&queried.action);
@@ -257,8 +282,28 @@ command_list<command_ref> unfinished_predecessors(command& queried) {
   return found;
 }
 
+bool is_or_waits_for(command& last, const std::function<bool(const command&)>& is_wanted) {
+  std::vector<command_ref> found{&last};  // Kept, so that no address in `seen` is used again.
+  std::unordered_set<const command*> seen{&last};
+  for (std::size_t next = 0; next < found.size(); ++next) {
+    command& each = *found[next];
+    if (each.current_phase() != command::phase::held) continue;
+    if (is_wanted(each)) return true;
+    if (!each.is_linked) continue;
+    for (command_ref& predecessor : each.unstarted_predecessors())
+      if (seen.insert(predecessor.get()).second) found.push_back(std::move(predecessor));
+  }
+  return false;
+}
+
+const command* own_host_task() { return own_command != nullptr && own_command->is_host_task() ? own_command : nullptr; }
+
+void finish_own_host_task() {
+  if (own_host_task() != nullptr) finish(*std::exchange(own_command, nullptr));
+}
+
 void finish_ending_host_task() {
-  if (command* const task = std::exchange(ending_host_task, nullptr)) finish(*task);
+  if (is_ending && own_command != nullptr) finish(*std::exchange(own_command, nullptr));
 }
 
 }  // namespace sycl::detail

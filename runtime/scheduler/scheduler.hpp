@@ -30,6 +30,13 @@ bool check_complete(command& queried);
 /// The commands that it still waits for, directly.
 command_list<command_ref> unfinished_predecessors(command& queried);
 
+/// Whether the command, or one that holds it up however indirectly, is held and wanted.
+bool is_or_waits_for(command& last, const std::function<bool(const command&)>& is_wanted);
+
+/// The unfinished host task that this thread is running, or null.
+const command* own_host_task();
+/// Lets that task's dependents go, before it has returned.
+void finish_own_host_task();
 /// A host task counts as running until its closure is destroyed. A destructor in that closure calls this before it
 /// waits for something that may depend on the task.
 void finish_ending_host_task();

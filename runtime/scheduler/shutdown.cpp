@@ -1,27 +1,47 @@
 #include "runtime/scheduler/shutdown.hpp"
 
+#include <dlfcn.h>
 #include <unistd.h>
 
 #include <cstdlib>
 
-#include "runtime/memory/buffer_storage.hpp"
+#include <sycl/handler.hpp>
+
+#include "runtime/memory/resident_buffers.hpp"
 #include "runtime/scheduler/backend_context.hpp"
+#include "runtime/scheduler/scheduler.hpp"
 #include "runtime/scheduler/worker_pool.hpp"
 
 namespace sycl::detail {
 namespace {
 
+using namespace std::chrono_literals;
+
+std::atomic<std::uint64_t> draining_since{0};
+
+std::uint64_t finish_all_lanes() {
+  std::uint64_t issued = 0;
+  for (backend_context* context : backend_context::all()) issued += context->finish_lanes();
+  return issued;
+}
+
 /// Workers feed lanes and lanes feed workers, so both must stand still for a whole round. Commands behind a live host
 /// accessor occupy neither, and are left.
 void drain() {
+  draining_since = timestamp();
+  raise_alert(alert::draining);
   for (std::uint64_t before = -1, started = 0; started != before;) {
     before = std::exchange(started, worker_pool::get().wait_until_idle());
-    for (backend_context* context : backend_context::all()) started += context->finish_lanes();
+    started += finish_all_lanes();
   }
+  lower_alert(alert::draining);
 }
 
 void at_exit() {
-  buffer_storage::bring_all_home();
+  if (is_raised(alert::forked)) return;
+  raise_alert(alert::exiting);
+  finish_own_host_task();  // If it called exit, it will never return.
+  resident_buffers::get().bring_all_home();
   drain();
 }
 
@@ -30,7 +50,8 @@ void at_exit() {
 [[gnu::constructor]] void finish_lanes_when_main_returns() {
   struct finisher {
     ~finisher() {
-      for (backend_context* context : backend_context::all()) context->finish_lanes();
+      raise_alert(alert::exiting);
+      if (!is_raised(alert::forked)) finish_all_lanes();
     }
   };
   if (gettid() == getpid()) {
@@ -38,8 +59,54 @@ void at_exit() {
   }
 }
 
+const void* library_of(const void* address) {
+  Dl_info library{};
+  return address != nullptr && dladdr(address, &library) != 0 ? library.dli_fbase : nullptr;
+}
+
 }  // namespace
 
 void drain_before_drivers_exit() { std::atexit(at_exit); }
+
+/// Each pause is as long as the drain so far. A host task that waits for this thread therefore still ends.
+void yield_to_exit() {
+  if (worker_pool::is_worker()) return;
+  const std::uint64_t end = 2 * timestamp() - draining_since + std::chrono::nanoseconds{10ms}.count();
+  while (is_raised(alert::draining) && timestamp() < end) std::this_thread::sleep_for(1ms);
+}
+
+bool can_wait_in_destructor(const command_list<command_ref>& commands) {
+  const auto any_waits_for = [&](auto is_wanted) {
+    return std::ranges::any_of(commands, [&](const command_ref& each) { return is_or_waits_for(*each, is_wanted); });
+  };
+  if (const command* const task = own_host_task();
+      task != nullptr && any_waits_for([&](const command& held) { return &held == task; }))
+    finish_own_host_task();
+  if (!is_raised(alert::exiting)) return true;
+
+  // exit destroys no local host accessor. Another thread's may be about to end, though.
+  const auto is_blocked = [&] { return any_waits_for([](const command& held) { return held.is_host_access(); }); };
+  if (is_blocked()) drain();
+  for (const auto deadline = std::chrono::steady_clock::now() + 1s; is_blocked(); std::this_thread::sleep_for(1ms))
+    if (std::chrono::steady_clock::now() > deadline) return false;
+  return true;
+}
+
+unload_guard::~unload_guard() {
+  if (is_raised(alert::exiting) || is_raised(alert::forked)) return;
+  const void* const library = library_of(this);
+  for (bool may_have_more = true; std::exchange(may_have_more, false);) {
+    command_list<command_ref> ours;
+    for (backend_context* context : backend_context::all())
+      for (command_ref& held : context->held_commands())
+        if (library_of(held->function.origin()) == library) ours.push_back(std::move(held));
+    can_wait_in_destructor(ours);
+    for (const command_ref& held : ours) held->wait_while_held();
+    may_have_more = !ours.empty();
+  }
+  finish_all_lanes();
+  // The last reference to a queue, whose async_handler may be the library's code, can be a worker's.
+  worker_pool::get().wait_for_ending_tasks();
+}
 
 }  // namespace sycl::detail

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "runtime/diagnostics/text.hpp"
+#include "runtime/scheduler/shutdown.hpp"
 
 namespace sycl::detail {
 namespace {
@@ -29,8 +30,10 @@ bool start_thread(Function function) {
       function();
     }}.detach();
     return true;
-  } catch (const std::system_error& error) {
-    log_warning(text("cannot start a worker thread, so host tasks wait for a free one: {}", error.what()));
+  } catch (const std::exception& error) {
+    static std::atomic_flag has_warned;
+    if (!has_warned.test_and_set())
+      log_warning(text("cannot start a worker thread, so fewer host tasks run at once: {}", error.what()));
     return false;
   }
 }
@@ -38,7 +41,10 @@ bool start_thread(Function function) {
 }  // namespace
 
 worker_pool& worker_pool::get() {
-  static auto* const instance = new worker_pool;
+  static auto* const instance = [] {
+    drain_before_drivers_exit();  // A program may have host tasks, and no lane.
+    return new worker_pool;
+  }();
   return *instance;
 }
 
@@ -61,6 +67,17 @@ void worker_pool::expect_this_worker() {
   phase = worker_phase::searching;
   const std::scoped_lock lock{lock_};
   ++searching_;
+  ++ending_;
+}
+
+bool worker_pool::is_worker() { return phase != worker_phase::not_a_worker; }
+
+void worker_pool::wait_for_ending_tasks() {
+  const std::size_t caller = phase == worker_phase::searching ? 1 : 0;
+  for (;; std::this_thread::sleep_for(100us)) {
+    const std::scoped_lock lock{lock_};
+    if (ending_ == caller) return;
+  }
 }
 
 std::uint64_t worker_pool::wait_until_idle() {
@@ -83,11 +100,21 @@ void worker_pool::recruit(std::unique_lock<spin_lock>& lock, bool urgent) {
   lock.unlock();
 
   if (wakes) work_arrived_.notify_one();
-  if (spawns && !start_thread([this] { work(); })) {
-    const std::scoped_lock relock{lock_};
-    --threads_;
-    --searching_;
+  if (spawns && !start_thread([this] { work(); })) stand_in();
+}
+
+/// For a worker that did not start. If there is no other, the caller runs the tasks, or nobody would.
+void worker_pool::stand_in() {
+  std::unique_lock lock{lock_};
+  if (!is_worker()) {
+    while (threads_ == 1 && !tasks_.empty()) {
+      --searching_;
+      run_next(lock);
+    }
+    phase = worker_phase::not_a_worker;
   }
+  --threads_;
+  --searching_;
 }
 
 /// Returns false when the thread has been idle for long enough to end.
@@ -106,24 +133,29 @@ bool worker_pool::await_task(std::unique_lock<spin_lock>& lock) {
   return found;
 }
 
+void worker_pool::run_next(std::unique_lock<spin_lock>& lock) {
+  {
+    const std::function<void()> task = std::move(tasks_.front());
+    tasks_.pop_front();
+    queued_.store(tasks_.size(), std::memory_order_relaxed);
+    ++started_;
+    ++running_;
+    phase = worker_phase::running;
+    recruit(lock, false);
+    task();
+  }
+  lock.lock();
+  --running_;
+  if (phase == worker_phase::searching) {
+    --ending_;
+  } else {
+    ++searching_;
+  }
+}
+
 void worker_pool::work() {
   std::unique_lock lock{lock_};
-  while (await_task(lock)) {
-    {
-      const std::function<void()> task = std::move(tasks_.front());
-      tasks_.pop_front();
-      queued_.store(tasks_.size(), std::memory_order_relaxed);
-      ++started_;
-      ++running_;
-      recruit(lock, false);
-
-      phase = worker_phase::running;
-      task();
-    }
-    lock.lock();
-    --running_;
-    if (phase != worker_phase::searching) ++searching_;
-  }
+  while (await_task(lock)) run_next(lock);
   --threads_;
 }
 

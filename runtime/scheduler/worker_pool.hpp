@@ -20,10 +20,15 @@ class worker_pool {
   void expect_this_worker();
   /// Blocks until no task is queued or running, the caller's aside. Returns how many have ever started.
   std::uint64_t wait_until_idle();
+  /// Blocks until the tasks that have said that they are about to end have done so.
+  void wait_for_ending_tasks();
+  static bool is_worker();
 
  private:
   worker_pool() = default;
   void work();
+  void run_next(std::unique_lock<spin_lock>& lock);
+  void stand_in();
   bool await_task(std::unique_lock<spin_lock>& lock);
   void recruit(std::unique_lock<spin_lock>& lock, bool urgent);
   void supervise();
@@ -34,6 +39,7 @@ class worker_pool {
   std::uint64_t started_ = 0;
   std::size_t threads_ = 0;
   std::size_t running_ = 0;
+  std::size_t ending_ = 0;
   std::size_t searching_ = 0;  ///< Awake, and sure to look at tasks_ before they sleep.
   std::size_t sleeping_ = 0;
   std::condition_variable_any work_arrived_;

@@ -27,6 +27,7 @@ buffer_access overwrites(memory_id where = gpu) { return {0, size, where, true, 
 
 struct node {
   sycl::detail::command_list<node*> predecessors;
+  std::vector<node*> sources;
   bool complete = false;
   const int* lane = nullptr;
   int position = 0;
@@ -46,7 +47,7 @@ class graph : public testing::Test {
         copies.emplace_back(begin, end, from, to);
         tracker::add(nodes_.emplace_back().predecessors, source);
         return &nodes_.back();
-      });
+      }, [&](node* source) { command->sources.push_back(source); });
     for (const buffer_access& access : accesses) buffer.commit(access, command, command->predecessors);
     return command;
   }
@@ -132,6 +133,32 @@ TEST_F(graph, devices_exchange_only_the_stale_part_through_the_host) {
   submit({reads(host, 20, 30)});
   EXPECT_THAT(copies, ElementsAre(copy{20, 30, gpu, host}, copy{20, 30, host, other_gpu}));
   EXPECT_THAT(reader->predecessors.back()->predecessors.at(0)->predecessors, ElementsAre(writer));
+}
+
+TEST_F(graph, a_commands_sources_are_the_producers_of_what_it_reads) {
+  node* const writer = submit({updates()});
+  submit({reads()});
+  EXPECT_THAT(submit({updates()})->sources, ElementsAre(writer));
+  EXPECT_THAT(submit({overwrites()})->sources, IsEmpty());
+}
+
+TEST_F(graph, a_failed_transfer_is_made_again) {
+  submit({updates()});
+  const node* const failed = submit({reads(host)})->sources.at(0);
+  buffer.forget_failed_transfers(reads(host), [&](node* producer) { return producer == failed; });
+  submit({reads(host)});
+  EXPECT_THAT(copies, ElementsAre(copy{0, size, gpu, host}, copy{0, size, gpu, host}));
+}
+
+TEST_F(graph, vacating_a_device_moves_only_what_the_host_lacks) {
+  buffer = tracker{size, true};
+  submit({reads()});
+  submit({updates(gpu, 20, 30)});
+  copies.clear();
+  for (const buffer_access& read : buffer.reads_to_vacate(gpu, [](node*) { return false; })) submit({read});
+  buffer.vacate(gpu);
+  submit({reads(gpu, 20, 30)});
+  EXPECT_THAT(copies, ElementsAre(copy{20, 30, gpu, host}, copy{20, 30, host, gpu}));
 }
 
 /// A letter for each lane: ends with a predecessor, known idle, idle if asked, busy.
