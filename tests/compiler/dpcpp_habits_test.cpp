@@ -31,6 +31,13 @@ TEST(dpcpp_habits, a_list_in_braces_can_be_assigned_or_added_to_a_vector) {
   EXPECT_THAT(array, ElementsAre(3, 8));
 }
 
+TEST(dpcpp_habits, a_range_in_braces_takes_signed_variables) {
+  const auto size_of = [](int rows, unsigned columns) {
+    return sycl::range<2>{rows, columns}.size() + sycl::id<1>{rows}[0];
+  };
+  EXPECT_EQ(size_of(3, 5), 18);
+}
+
 TEST(dpcpp_habits, a_sub_group_has_its_own_shuffles) {
   expect_in_each_work_item(sycl::nd_range<1>(64, 64), [](sycl::nd_item<1> item, int& failed) {
     const sycl::sub_group lanes = item.get_sub_group();

@@ -130,6 +130,11 @@ class index_array : public index_operators {
   constexpr index_array(std::size_t dim0, std::size_t dim1) noexcept : values_{dim0, dim1} {}
   template <int D = Dimensions, std::enable_if_t<D == 3, int> = 0>
   constexpr index_array(std::size_t dim0, std::size_t dim1, std::size_t dim2) noexcept : values_{dim0, dim1, dim2} {}
+  /// Programs write range<1>{count} with an int, which the constructors above refuse as narrowing.
+  template <typename... T,
+            std::enable_if_t<
+                sizeof...(T) == Dimensions && (std::is_integral_v<T> && ...) && (std::is_signed_v<T> || ...), int> = 0>
+  constexpr index_array(T... values) noexcept : values_{static_cast<std::size_t>(values)...} {}
 
   constexpr std::size_t get(int dimension) const noexcept { return values_[dimension]; }
   constexpr std::size_t& operator[](int dimension) noexcept { return values_[dimension]; }
