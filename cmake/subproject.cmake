@@ -6,7 +6,6 @@ set(SICKLE_CMAKE_OPTIONS "" CACHE STRING "Further options for configuring Sickle
 # CMake reads these from the environment, where they are meant for the project.
 set(apart "${CMAKE_COMMAND}" -E env --unset=CC --unset=CXX --unset=CFLAGS --unset=CXXFLAGS --unset=LDFLAGS
           --unset=CMAKE_TOOLCHAIN_FILE --unset=CMAKE_BUILD_TYPE --unset=CMAKE_GENERATOR --unset=MAKEFLAGS --)
-set(options "-DCMAKE_CXX_COMPILER_LAUNCHER=${CMAKE_CXX_COMPILER_LAUNCHER}")
 if(CMAKE_GENERATOR MATCHES "Ninja")
   set(generator -G Ninja "-DCMAKE_MAKE_PROGRAM=${CMAKE_MAKE_PROGRAM}")
 endif()
@@ -14,7 +13,8 @@ endif()
 message(STATUS "Configuring Sickle in ${SICKLE_BUILD_DIR}")
 execute_process(
   COMMAND ${apart} "${CMAKE_COMMAND}" -S "${CMAKE_CURRENT_SOURCE_DIR}" -B "${SICKLE_BUILD_DIR}" ${generator}
-          "${options}" -DSICKLE_TESTS=OFF ${SICKLE_CMAKE_OPTIONS}
+          "-DCMAKE_CXX_COMPILER_LAUNCHER=${CMAKE_CXX_COMPILER_LAUNCHER}" "-DSICKLE_CONDA_DIR=${SICKLE_CONDA_DIR}"
+          -DSICKLE_TESTS=OFF ${SICKLE_CMAKE_OPTIONS}
   OUTPUT_VARIABLE log ERROR_VARIABLE log RESULT_VARIABLE status)
 if(NOT status EQUAL 0)
   message(FATAL_ERROR "${log}\nSickle could not be configured. ${CMAKE_CURRENT_SOURCE_DIR}/docs/install.md lists what it needs.")

@@ -1,5 +1,5 @@
 # libsycl. Its objects are a library of their own, so that tests can reach what it does not export.
-find_package(Boost 1.74 REQUIRED)
+find_package(Boost 1.74 REQUIRED CONFIG)
 find_package(spdlog REQUIRED)
 get_target_property(spdlog_headers spdlog::spdlog_header_only INTERFACE_INCLUDE_DIRECTORIES)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)

@@ -11,15 +11,22 @@ function(_sickle_is_project_compiler result)
   set(${result} ${is_ours} PARENT_SCOPE)
 endfunction()
 
+function(_sickle_ask_project_compiler result question)
+  separate_arguments(flags UNIX_COMMAND "${CMAKE_CXX_COMPILER_ARG1} ${CMAKE_CXX_FLAGS}")
+  execute_process(COMMAND "${CMAKE_CXX_COMPILER}" ${flags} ${question}
+                  OUTPUT_VARIABLE answer OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+  set(${result} "${answer}" PARENT_SCOPE)
+endfunction()
+
 # The flags with which sycl++ sees the headers that the project's compiler sees unasked: its C++ library's, and those
 # that a wrapper such as mpicxx adds.
 function(_sickle_flags_to_match_project_compiler result)
   get_property(is_known GLOBAL PROPERTY _SICKLE_MATCHING_FLAGS SET)
   if(NOT is_known)
-    separate_arguments(project_flags UNIX_COMMAND "${CMAKE_CXX_COMPILER_ARG1} ${CMAKE_CXX_FLAGS}")
-    execute_process(COMMAND "${CMAKE_CXX_COMPILER}" ${project_flags} -print-file-name=crtbegin.o
-                    OUTPUT_VARIABLE start_file OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
-    set(flags "")
+    _sickle_ask_project_compiler(start_file -print-file-name=crtbegin.o)
+    _sickle_ask_project_compiler(sysroot -print-sysroot)
+    # conda's clang is configured for a C library of its own.
+    set(flags --no-default-config "--sysroot=${sysroot}/")
     if(IS_ABSOLUTE "${start_file}")
       cmake_path(GET start_file PARENT_PATH gcc_folder)
       list(APPEND flags "--gcc-install-dir=${gcc_folder}")

@@ -1,4 +1,4 @@
-set(Boost_USE_STATIC_LIBS ON)
+option(Boost_USE_STATIC_LIBS "Link Boost.Context into the host plugin" ON)
 find_package(Boost 1.74 REQUIRED CONFIG COMPONENTS context)
 
 sickle_add_plugin(host

@@ -1,0 +1,19 @@
+# Points the build at the packages that tools/setup.sh has taken from conda-forge. It comes before project().
+set(SICKLE_CONDA_DIR "" CACHE PATH "The folder that tools/demo filled from conda-forge, or empty for the system's packages")
+if(NOT SICKLE_CONDA_DIR)
+  return()
+endif()
+if(NOT EXISTS "${SICKLE_CONDA_DIR}/tools/bin/llvm-config")
+  message(FATAL_ERROR "SICKLE_CONDA_DIR: ${SICKLE_CONDA_DIR} holds no LLVM. tools/demo fills it, under SICKLE_PACKAGES=conda.")
+endif()
+
+set(CMAKE_C_COMPILER "${SICKLE_CONDA_DIR}/tools/bin/clang" CACHE FILEPATH "The C compiler")
+set(CMAKE_CXX_COMPILER "${SICKLE_CONDA_DIR}/tools/bin/clang++" CACHE FILEPATH "The C++ compiler")
+set(SICKLE_LLVM_CONFIG "${SICKLE_CONDA_DIR}/tools/bin/llvm-config" CACHE FILEPATH "LLVM 22's llvm-config")
+set(Boost_USE_STATIC_LIBS OFF CACHE BOOL "conda-forge has only the shared ones")
+list(PREPEND CMAKE_PREFIX_PATH
+  "${SICKLE_CONDA_DIR}/tools" "${SICKLE_CONDA_DIR}/vendors" "${SICKLE_CONDA_DIR}/vendors/targets/x86_64-linux")
+
+# LLVM's archives need conda's newest C++ library, at run time too, where a cluster's LD_LIBRARY_PATH may offer an
+# older one. An RPATH, unlike a RUNPATH, is searched first.
+cmake_language(DEFER CALL target_link_options sycl-lower PRIVATE "-L${SICKLE_CONDA_DIR}/tools/lib" LINKER:--disable-new-dtags)
