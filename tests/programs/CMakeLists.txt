@@ -3,6 +3,3 @@ add_test(NAME process_test COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/process_test.sh"
 
 sickle_add_sycl_program(at_exit SOURCES at_exit.cpp OPTIONS -O2)
 sickle_run_on_every_device(at_exit "$<TARGET_FILE:at_exit>")
-
-sickle_add_sycl_program(task_graph SOURCES "${PROJECT_SOURCE_DIR}/docs/examples/task_graph.cpp" OPTIONS -O2)
-sickle_run_on(task_graph "$<TARGET_FILE:task_graph>" "")
