@@ -141,7 +141,7 @@ void lane::issue(section& locked, const command_ref& next, std::span<const await
   } else {
     // Whoever can still wait for the last command must not have to wait for this one too.
     const bool is_poll_due = position >= next_poll_;
-    if (tail_ && (is_poll_due || tail_->is_shared() || tail_->queue != next->queue)) record_mark(position - 1);
+    if (tail_ && (is_poll_due || tail_->is_shared() || tail_->queue != next->queue)) record_mark(locked, position - 1);
     if (is_poll_due) {
       next_poll_ = position + poll_interval;
       poll(locked);
@@ -181,7 +181,7 @@ void lane::release_held(section& locked, release how) {
       if (index == held_before_tail_.size()) break;
       const command_ref& queued = held_before_tail_[index++];
       if (!queued->is_shared()) continue;
-      record_mark(queued->position);
+      record_mark(locked, queued->position);
       if (!marks_.empty() && marks_.back()->position == queued->position) marks_.back()->marked = queued;
     }
   }
@@ -267,11 +267,11 @@ void lane::mark_through(section& locked, sequence position) {
   if (is_marked()) return;
   const bool is_within_run = !held_before_tail_.empty() && position >= held_before_tail_.front()->position;
   end_run(locked, is_within_run && position != last_issued() ? release::one_by_one : release::now);
-  if (!is_marked()) record_mark(last_issued());
+  if (!is_marked()) record_mark(locked, last_issued());
 }
 
 /// `position` is the last that the plugin has been given. If it cannot mark that, the lane is finished here instead.
-void lane::record_mark(sequence position) {
+void lane::record_mark(section& locked, sequence position) {
   if (!marks_.empty() && marks_.back()->position == position) return;
 
   sickle_status status = SICKLE_OK;
@@ -283,7 +283,7 @@ void lane::record_mark(sequence position) {
   if (status == SICKLE_OK) status = backend_->record(native_, spare_marks_.back()->native);
   if (status != SICKLE_OK) {
     report(backend_->lane_finish(native_), "finish a command");
-    completed_.store(position, std::memory_order_release);
+    advance(locked, position);
     return;
   }
   mark* const recorded = marks_.emplace_back(spare_marks_.back());

@@ -106,7 +106,7 @@ class lane {
   void await(const awaited_mark& foreign);
   mark* pin_mark(sequence position, bool is_exact = true);
   void unpin(mark* used);
-  void record_mark(sequence position);
+  void record_mark(section& locked, sequence position);
   bool is_done(const mark& recorded);
   void poll(section& locked);
   void advance(section& locked, sequence position);

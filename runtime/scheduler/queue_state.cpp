@@ -70,7 +70,8 @@ void queue_state::hold(command& waiting) {
 }
 
 void queue_state::note_started(command& started) {
-  if (started.position != 0 && started.assigned_lane->shared_index() != lane::not_shared) {
+  // A transfer that it asked for may run on another device, whose lanes are not the ones that wait() looks at.
+  if (started.position != 0 && started.assigned_lane->shared_index() != lane::not_shared && started.device == &device) {
     std::atomic<sequence>& latest = shared_positions_[started.assigned_lane->shared_index()];
     sequence seen = latest.load(std::memory_order_relaxed);
     while (seen < started.position && !latest.compare_exchange_weak(seen, started.position)) {
@@ -125,7 +126,7 @@ bool queue_state::is_idle() {
   refuse_if_forked();
   std::unique_lock lock{lock_};
   const command_ref last = last_;
-  if (!is_in_order && !held_.empty()) return false;
+  if (!is_in_order && !std::ranges::all_of(held_, &command::is_known_complete)) return false;
   lock.unlock();
 
   if (is_in_order) return !last || check_complete(*last);

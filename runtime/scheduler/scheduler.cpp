@@ -51,8 +51,10 @@ class wavefront {
   }
 
   void publish(command& started, command::phase phase) {
+    // In this order, so that once a wait on the queue has returned, every event of it says that it is complete.
+    command_list<command_ref>& dependents = started.publish(phase);
     if (started.queue) started.queue->note_started(started);
-    for (command_ref& dependent : started.publish(phase)) {
+    for (command_ref& dependent : dependents) {
       if (must_watch(*dependent, started)) {
         watch(started, std::move(dependent));
       } else {
