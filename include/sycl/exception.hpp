@@ -57,9 +57,10 @@ class SICKLE_API exception : public virtual std::exception {
   context get_context() const;
 
  private:
+  friend detail::state_access;
   struct details;
   std::error_code code_;
-  std::shared_ptr<details> details_;  // Shared, so that copying cannot throw.
+  std::shared_ptr<details> state_;  // Shared, so that copying cannot throw.
 };
 
 class exception_list {
@@ -90,6 +91,8 @@ using async_handler = std::function<void(exception_list)>;
 
 namespace detail {
 [[noreturn]] SICKLE_API void raise(errc error, const char* what);
+/// The error code of the backend's own interface that lies behind the exception, or 0.
+SICKLE_API std::int64_t vendor_code_of(const exception& error, backend which);
 }
 
 }  // namespace sycl

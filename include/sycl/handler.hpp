@@ -10,6 +10,7 @@
 #include <sycl/event.hpp>
 #include <sycl/interop.hpp>
 #include <sycl/kernel_bundle.hpp>
+#include <sycl/local_accessor.hpp>
 
 namespace sycl {
 namespace detail {
@@ -77,16 +78,28 @@ inline const kernel_registration registration_of
 #endif
                                 &file_tag, has_kernel_handler<decltype(Body::kernel)>};
 
-/// Only a backend's own kernels take arguments by position, and no backend offers any.
-[[noreturn]] SICKLE_API void refuse_kernel_object();
+/// Only a backend's own kernels can be launched as objects, with arguments by position.
+SICKLE_API void launch_foreign(handler& group, const kernel& object, const launch_request& request,
+                               const std::size_t (&offset)[3]);
 
 template <typename Name, int Dimensions>
-void invoke_parallel_for(handler&, range<Dimensions>, const kernel&) {
-  refuse_kernel_object();
+void invoke_parallel_for(handler& group, range<Dimensions> extent, const kernel& object) {
+  launch_request request{};
+  request.kind = launch_kind::range;
+  request.dimensions = Dimensions;
+  to_axes(request.global, extent);
+  launch_foreign(group, object, request, {});
 }
 template <typename Name, int Dimensions>
-void invoke_parallel_for(handler&, nd_range<Dimensions>, const kernel&) {
-  refuse_kernel_object();
+void invoke_parallel_for(handler& group, nd_range<Dimensions> space, const kernel& object) {
+  launch_request request{};
+  request.kind = launch_kind::nd_range;
+  request.dimensions = Dimensions;
+  std::size_t offset[3];
+  to_axes(request.global, space.get_global_range());
+  to_axes(request.local, space.get_local_range());
+  to_axes(offset, space.get_offset(), 0);
+  launch_foreign(group, object, request, offset);
 }
 
 }  // namespace detail
@@ -119,14 +132,15 @@ class SICKLE_API handler {
   }
 
   template <typename T>
-  void set_arg(int /*index*/, T&& /*argument*/) {
-    detail::refuse_kernel_object();
+  void set_arg(int index, T&& argument) {
+    pass(index, argument);
   }
   template <typename... Ts>
   void set_args(Ts&&... arguments) {
-    (set_arg(0, arguments), ...);
+    [[maybe_unused]] int index = 0;
+    (pass(index++, arguments), ...);
   }
-  void single_task(const kernel& /*object*/) { detail::refuse_kernel_object(); }
+  void single_task(const kernel& object);
 
   template <typename Name = void, typename Kernel>
   void single_task(const Kernel& kernel) {
@@ -249,6 +263,32 @@ class SICKLE_API handler {
     window.place(detail::require(*this, window.request, window.array_bytes()));
     return window;
   }
+
+  template <typename T>
+  void pass(int index, const T& value) {
+    static_assert(std::is_trivially_copyable_v<T>,
+                  "set_arg takes an accessor to a buffer or to local memory, or a trivially copyable value");
+    if constexpr (std::is_convertible_v<T, _cl_mem*> || std::is_convertible_v<T, _cl_sampler*> || !std::is_pointer_v<T>) {
+      pass_bytes(index, __builtin_addressof(value), sizeof(T[1]));
+    } else {
+      pass_pointer(index, value);
+    }
+  }
+  template <SICKLE_ACCESSOR_PARAMETERS(A)>
+  void pass(int index, const SICKLE_ACCESSOR(A) & source) {
+    if constexpr (ATarget == target::local) {
+      pass_local(index, source.byte_size());
+    } else {
+      pass_pointer(index, bound_window(source).array_start());
+    }
+  }
+  template <typename T, int Dimensions>
+  void pass(int index, const local_accessor<T, Dimensions>& source) {
+    pass_local(index, source.byte_size());
+  }
+  void pass_bytes(int index, const void* value, std::size_t size);
+  void pass_pointer(int index, const void* pointer);
+  void pass_local(int index, std::size_t bytes);
 
   static detail::memory_box box_of(const void* first, std::size_t bytes) {
     return {first, {bytes, 1, 1}, {bytes, bytes}, false};

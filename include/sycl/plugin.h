@@ -334,6 +334,104 @@ typedef struct sickle_placement_extension {
   sickle_status (*keep_on_host)(sickle_device device, const void* pointer, uint64_t size, uint32_t keep);
 } sickle_placement_extension;
 
+#define SICKLE_EXTENSION_NATIVE_DETAILS "native_details"
+typedef struct sickle_native_details_extension {
+  size_t size;
+  /* The vendor's code behind this thread's last failure, or 0. */
+  int64_t (*last_error_code)(void);
+  /* The vendor's extensions, separated by spaces, and valid for the life of the process. */
+  sickle_status (*extensions)(sickle_device device, const char** of_platform, const char** of_device);
+} sickle_native_details_extension;
+
+/* Foreign objects are those that the program made with the vendor's own interface. */
+
+typedef uint32_t sickle_argument_kind;
+enum {
+  SICKLE_ARGUMENT_UNSET = 0, /* Whatever the kernel object holds, if it holds arguments. */
+  SICKLE_ARGUMENT_BYTES = 1,
+  SICKLE_ARGUMENT_POINTER = 2, /* The bytes are a pointer into the context's memory. */
+  SICKLE_ARGUMENT_LOCAL = 3    /* So many bytes of local memory; there is no value. */
+};
+
+typedef struct sickle_foreign_launch {
+  size_t size;
+  uintptr_t kernel;
+  uint32_t dimensions;
+  uint32_t argument_count;
+  uint64_t global_size[3]; /* Not 0; 1 on unused axes. */
+  uint64_t local_size[3];  /* Divides the global size, or is all 0 for the plugin to choose. */
+  uint64_t offset[3];
+  const sickle_argument_kind* argument_kinds;
+  const uint64_t* argument_sizes;
+  const void* const* argument_values; /* To be copied. */
+} sickle_foreign_launch;
+
+/* The caller zeroes it and sets its size. Strings are valid until this thread's next call. */
+typedef struct sickle_foreign_kernel_info {
+  size_t size;
+  const char* name;
+  const char* attributes;
+  uintptr_t program;       /* Borrowed; 0 if unknown. */
+  uint32_t argument_count; /* UINT32_MAX if unknown. */
+  uint32_t required_local_size[3];
+  uint64_t max_group_size;
+  uint64_t private_memory_size;
+} sickle_foreign_kernel_info;
+
+typedef uint32_t sickle_program_stage;
+enum { SICKLE_STAGE_SOURCE = 0, SICKLE_STAGE_OBJECT = 1, SICKLE_STAGE_EXECUTABLE = 2 };
+
+typedef uint32_t sickle_code_kind;
+enum { SICKLE_FOREIGN_KERNEL = 0, SICKLE_FOREIGN_PROGRAM = 1 };
+
+#define SICKLE_EXTENSION_FOREIGN_CODE "foreign_code"
+typedef struct sickle_foreign_code_extension {
+  size_t size;
+  /* The vendor's handles behind one of the plugin's own kernels, borrowed. */
+  sickle_status (*native_kernel)(sickle_kernel kernel, uintptr_t* native, uintptr_t* program);
+  /* SICKLE_INVALID_ARGUMENT for another context's kernel; SICKLE_UNSUPPORTED if it is not built for the device. */
+  sickle_status (*describe)(sickle_context context, sickle_device device, uintptr_t kernel,
+                            sickle_foreign_kernel_info* info);
+  /* Queues a command, as the table's own launch does. */
+  sickle_status (*launch)(sickle_lane lane, const sickle_foreign_launch* launch, sickle_mark mark);
+
+  /* These four are null where the vendor counts no references: kernels are then borrowed, and programs not taken. */
+  sickle_status (*retain)(sickle_code_kind kind, uintptr_t native);
+  sickle_status (*release)(sickle_code_kind kind, uintptr_t native);
+  /* Compiles and links as far as the stage needs, and gives a reference to the result. Several programs are given only
+   * to be linked into an executable. SICKLE_INVALID_ARGUMENT for one that is past the stage, or another context's. */
+  sickle_status (*advance)(sickle_context context, const sickle_device* devices, uint32_t device_count,
+                           const uintptr_t* programs, uint32_t program_count, sickle_program_stage stage,
+                           uintptr_t* result);
+  /* Counts the kernels of an executable. If `kernels` is not null, it gets a reference to each. */
+  sickle_status (*kernels)(uintptr_t program, uintptr_t* kernels, uint32_t* count);
+} sickle_foreign_code_extension;
+
+/* The caller zeroes it and sets its size. */
+typedef struct sickle_foreign_memory_info {
+  size_t size;
+  uint64_t byte_size;        /* Of an image, with its rows and slices close together. */
+  uint32_t image_dimensions; /* 0 for a buffer. */
+  uint32_t image_format;     /* A sycl::image_format. */
+  uint64_t image_extent[3];
+} sickle_foreign_memory_info;
+
+#define SICKLE_EXTENSION_FOREIGN_MEMORY "foreign_memory"
+/* For a vendor whose buffers are objects rather than pointers. Every function may block. */
+typedef struct sickle_foreign_memory_extension {
+  size_t size;
+  /* SICKLE_INVALID_ARGUMENT for another context's object. */
+  sickle_status (*describe)(sickle_context context, uintptr_t memory, sickle_foreign_memory_info* info);
+  sickle_status (*retain)(uintptr_t memory);
+  sickle_status (*release)(uintptr_t memory);
+  /* These two copy all of the object, to or from pageable memory. */
+  sickle_status (*read)(sickle_context context, uintptr_t memory, void* destination);
+  sickle_status (*write)(sickle_context context, uintptr_t memory, const void* source);
+  /* An object that stands for the device's memory until unwrap, after which that memory has all that was written. */
+  sickle_status (*wrap)(sickle_context context, void* pointer, uint64_t size, uintptr_t* memory);
+  sickle_status (*unwrap)(sickle_context context, uintptr_t memory);
+} sickle_foreign_memory_extension;
+
 #ifdef __cplusplus
 }
 #endif

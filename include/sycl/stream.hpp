@@ -33,17 +33,38 @@ struct stream_setting {
 
 template <typename T>
 inline constexpr bool is_stream_scalar =
-    std::is_arithmetic_v<T> || std::is_same_v<T, half> || std::is_pointer_v<T> || std::is_null_pointer_v<T> ||
-    is_index_scalar<T> || std::is_same_v<T, stream_manipulator> || std::is_same_v<T, stream_setting>;
+    std::is_arithmetic_v<T> || std::is_same_v<T, half> || std::is_pointer_v<T> || std::is_null_pointer_v<T> || is_index_scalar<T>;
 
 }  // namespace detail
 
 inline detail::stream_setting setprecision(int precision) { return {detail::stream_operand::precision, precision}; }
 inline detail::stream_setting setw(int width) { return {detail::stream_operand::width, width}; }
 
-/// A manipulator holds for its work-item until the next flush. Output that finds the buffer full is dropped.
+/// Output that finds the buffer full is dropped.
 class stream : public detail::handle<stream, detail::stream_record*>, public detail::property_queries<stream> {
   using operand = detail::stream_operand;
+
+  /// A manipulator converts to one of these, which as a temporary ends with the statement, and takes it back then.
+  class manipulation {
+   public:
+    manipulation(stream_manipulator which) : setting_{operand::manipulator, static_cast<int>(which)} {}
+    manipulation(detail::stream_setting setting) : setting_(setting) {}
+    manipulation(const manipulation&) = delete;
+    manipulation& operator=(const manipulation&) = delete;
+    ~manipulation() {
+      if (changed_ != nullptr) changed_->append(operand::statement_end, 0);
+    }
+
+    const stream& apply_to(const stream& out) {
+      out.append(setting_.what, static_cast<std::uint64_t>(setting_.value));
+      if (!detail::is_flush(setting_.what, setting_.value)) changed_ = &out;
+      return out;
+    }
+
+   private:
+    detail::stream_setting setting_;
+    const stream* changed_ = nullptr;
+  };
 
  public:
   stream(std::size_t total_size, std::size_t work_item_size, handler& group, const property_list& /*properties*/ = {})
@@ -60,6 +81,7 @@ class stream : public detail::handle<stream, detail::stream_record*>, public det
   friend const stream& operator<<(const stream& out, const T& value) {
     return out.put<std::decay_t<const T>>(value);
   }
+  friend const stream& operator<<(const stream& out, manipulation&& change) { return change.apply_to(out); }
   template <typename T, addrspace Space, access::decorated Decoration>
   friend const stream& operator<<(const stream& out, const multi_ptr<T, Space, Decoration>& pointer) {
     return out << static_cast<const void*>(pointer.get());
@@ -99,9 +121,9 @@ class stream : public detail::handle<stream, detail::stream_record*>, public det
   friend detail::property_queries<stream>;
   static property_list properties() { return {}; }
 
-  /// A character may take two records, as text of its own or with a manipulator. The count must fit 32 bits.
+  /// A character may take three records: its own, a manipulator, and the end of that. The count must fit 32 bits.
   static constexpr std::size_t capacity_for(std::size_t total_size) {
-    return 2 * detail::smaller(total_size, std::size_t{1} << 29) + 64;
+    return 3 * detail::smaller(total_size, std::size_t{1} << 29) + 64;
   }
 
   /// Appends a record, and claims `following` more. Returns where those start.
@@ -135,10 +157,6 @@ class stream : public detail::handle<stream, detail::stream_record*>, public det
       put_text(operand::text, value);
     } else if constexpr (std::is_pointer_v<T> || std::is_null_pointer_v<T>) {
       append(operand::address, reinterpret_cast<std::uintptr_t>(value));
-    } else if constexpr (std::is_same_v<T, detail::stream_setting>) {
-      append(value.what, static_cast<std::uint64_t>(value.value));
-    } else if constexpr (std::is_same_v<T, stream_manipulator>) {
-      append(operand::manipulator, static_cast<std::uint64_t>(value));
     } else if constexpr (std::is_enum_v<T>) {
       put(+value);
     } else if constexpr (std::is_integral_v<T>) {

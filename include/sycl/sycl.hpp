@@ -32,6 +32,7 @@
 #include <sycl/image_accessor.hpp>
 #include <sycl/info.hpp>
 #include <sycl/interop.hpp>
+#include <sycl/interop_memory.hpp>
 #include <sycl/item.hpp>
 #include <sycl/kernel.hpp>
 #include <sycl/kernel_bundle.hpp>

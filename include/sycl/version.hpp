@@ -10,7 +10,8 @@
 #define SYCL_FEATURE_SET_FULL 1
 #define SYCL_DEVICE_COPYABLE 1
 
-// SYCL_BACKEND_OPENCL would promise OpenCL's buffers and kernels as well.
+// OpenCL is the one backend that Khronos defines.
+#define SYCL_BACKEND_OPENCL 1
 #define SYCL_EXT_SICKLE_BACKEND_CUDA 1
 #define SYCL_EXT_SICKLE_BACKEND_HIP 1
 #define SYCL_EXT_SICKLE_BACKEND_HOST 1

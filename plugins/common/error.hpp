@@ -3,6 +3,7 @@
 
 #include <sycl/plugin.h>
 
+#include <cstring>
 #include <sstream>
 #include <stdexcept>
 #include <type_traits>
@@ -10,8 +11,10 @@
 namespace sickle::plugin {
 
 struct failure : std::runtime_error {
-  failure(sickle_status status, const std::string& text) : std::runtime_error(text), status(status) {}
+  failure(sickle_status status, const std::string& text, int64_t vendor_code = 0)
+      : std::runtime_error(text), status(status), vendor_code(vendor_code) {}
   sickle_status status;
+  int64_t vendor_code;
 };
 
 /// Throws a failure whose text is the parts, joined.
@@ -24,6 +27,16 @@ template <typename... Parts>
 
 /// Keeps the text of the exception being handled for last_error, and gives its status.
 sickle_status report_current_exception() noexcept;
+
+/// The vendor_code of the last one that this thread reported.
+int64_t last_vendor_code() noexcept;
+
+/// Fills in as much of the caller's struct as both sides know.
+template <typename Struct>
+void deliver(Struct value, Struct* destination) {
+  value.size = destination->size;
+  std::memcpy(destination, &value, value.size < sizeof value ? value.size : sizeof value);
+}
 
 template <auto Function>
 struct exception_barrier;

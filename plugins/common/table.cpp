@@ -11,17 +11,12 @@ namespace {
 
 // An array has no destructor, so it still serves calls from static destructors.
 thread_local char error_text[4096];
+thread_local int64_t error_code;
 
-sickle_status report(sickle_status status, const char* text) {
+sickle_status report(sickle_status status, const char* text, int64_t vendor_code = 0) {
+  error_code = vendor_code;
   std::snprintf(error_text, sizeof error_text, "%s", text);
   return status;
-}
-
-/// Fills in as much of the caller's struct as both sides know.
-template <typename Struct>
-void deliver(Struct value, Struct* destination) {
-  value.size = destination->size;
-  std::memcpy(destination, &value, std::min(value.size, sizeof value));
 }
 
 sickle_copy merge_contiguous(sickle_copy copy) {
@@ -124,11 +119,13 @@ sickle_plugin make_table() {
 
 }  // namespace
 
+int64_t last_vendor_code() noexcept { return error_code; }
+
 sickle_status report_current_exception() noexcept {
   try {
     throw;
   } catch (const failure& error) {
-    return report(error.status, error.what());
+    return report(error.status, error.what(), error.vendor_code);
   } catch (const std::bad_alloc&) {
     return report(SICKLE_OUT_OF_MEMORY, "the host is out of memory");
   } catch (const std::exception& error) {

@@ -16,14 +16,16 @@ struct vendor_error {
 
 inline failure look_up(std::span<const vendor_error> known, int64_t code, const std::string& api_name) {
   for (const vendor_error& error : known)
-    if (error.code == code) return {error.status, error.name};
-  return {SICKLE_FAILED, api_name + " error " + std::to_string(code)};
+    if (error.code == code) return {error.status, error.name, code};
+  return {SICKLE_FAILED, api_name + " error " + std::to_string(code), code};
 }
 
 /// `action` completes "cannot ...".
 template <typename... Action>
-[[noreturn]] void fail_to(const failure& cause, const Action&... action) {
-  fail(cause.status, "cannot ", action..., ": ", cause.what());
+[[noreturn, gnu::cold, gnu::noinline]] void fail_to(const failure& cause, const Action&... action) {
+  std::ostringstream text;
+  ((text << "cannot ") << ... << action) << ": " << cause.what();
+  throw failure(cause.status, text.str(), cause.vendor_code);
 }
 
 }  // namespace sickle::plugin

@@ -39,6 +39,7 @@ struct symbols {
   SICKLE_VENDOR_FUNCTION(zeModuleBuildLogGetString)
   SICKLE_VENDOR_FUNCTION(zeModuleBuildLogDestroy)
   SICKLE_VENDOR_FUNCTION(zeKernelCreate)
+  SICKLE_VENDOR_FUNCTION(zeKernelGetName)
   SICKLE_VENDOR_FUNCTION(zeKernelGetProperties)
   SICKLE_VENDOR_FUNCTION(zeKernelSetIndirectAccess)
   SICKLE_VENDOR_FUNCTION(zeKernelSetGroupSize)

@@ -58,6 +58,7 @@ struct sickle_context_t {
 struct sickle_kernel_t {
   sickle::plugin::owned_kernel native;
   sickle::plugin::local_arguments local_arguments;
+  ze_module_handle_t module;
   std::array<uint32_t, 3> group_size{};
   std::mutex mutex{};  ///< From the first argument until the launch is appended.
 };
@@ -85,6 +86,7 @@ struct sickle_lane_t {
   std::deque<link> chain;  ///< Oldest first: the commands whose events the device may still use.
   uint64_t appended = 0;
   bool is_given_out = false;  ///< The program may append commands of its own, which no event of ours follows.
+  bool is_borrowed = false;
   sickle::plugin::owned_list list;
 };
 
@@ -98,7 +100,14 @@ struct sickle_mark_t {
 
 namespace sickle::plugin {
 
+// module.cpp
+void describe_foreign(sickle_context context, sickle_device device, uintptr_t kernel, sickle_foreign_kernel_info* info);
+uint64_t max_group_size(sickle_device device, const ze_kernel_properties_t& kernel);
+ze_kernel_properties_t properties_of(ze_kernel_handle_t kernel);
+void allow_indirect_access(ze_kernel_handle_t kernel);
+
 // lane.cpp
+void launch_foreign(sickle_lane lane, const sickle_foreign_launch* launch, sickle_mark mark);
 ze_command_list_handle_t give_out_list(sickle_lane lane);
 void prefetch(sickle_lane lane, const void* pointer, uint64_t size, sickle_mark mark);
 

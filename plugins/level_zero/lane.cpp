@@ -2,6 +2,7 @@
 // for that of the one before. A mark is then just a reference to such an event.
 #include <utility>
 
+#include "common/foreign_groups.hpp"
 #include "common/host_copy.hpp"
 #include "handles.hpp"
 
@@ -91,7 +92,10 @@ sickle_lane lane_create(sickle_context context, sickle_device device) {
   return lane.release();
 }
 
-void lane_destroy(sickle_lane lane) { delete lane; }
+void lane_destroy(sickle_lane lane) {
+  if (lane->is_borrowed) std::ignore = lane->list.release();
+  delete lane;
+}
 
 ze_command_list_handle_t give_out_list(sickle_lane lane) {
   command locked(lane, nullptr);
@@ -122,6 +126,26 @@ void launch(sickle_lane lane, const sickle_launch& launch, sickle_mark mark) {
                                 uint32_t(launch.group_count[2])};
   launching.add("a kernel", [&](ze_command_list_handle_t list, auto... events) {
     return api().zeCommandListAppendLaunchKernel(list, native, &groups, events...);
+  });
+}
+
+void launch_foreign(sickle_lane lane, const sickle_foreign_launch* launch, sickle_mark mark) {
+  static std::mutex mutex;  // From the first argument until the launch is appended.
+  const auto kernel = ze_kernel_handle_t(launch->kernel);
+  const foreign_groups groups(*launch, max_group_size(lane->device, properties_of(kernel)));
+  command launching(lane, mark);
+  const std::lock_guard lock(mutex);
+  allow_indirect_access(kernel);
+  check(api().zeKernelSetGroupSize(kernel, groups.size[0], groups.size[1], groups.size[2]), "set a kernel's work-group size");
+  for (uint32_t index = 0; index < launch->argument_count; ++index) {
+    const sickle_argument_kind kind = launch->argument_kinds[index];
+    if (kind == SICKLE_ARGUMENT_UNSET) continue;
+    const void* const value = kind == SICKLE_ARGUMENT_LOCAL ? nullptr : launch->argument_values[index];
+    check(api().zeKernelSetArgumentValue(kernel, index, launch->argument_sizes[index], value), "set the kernel's argument ", index);
+  }
+  const ze_group_count_t count{groups.count[0], groups.count[1], groups.count[2]};
+  launching.add("a kernel", [&](ze_command_list_handle_t list, auto... events) {
+    return api().zeCommandListAppendLaunchKernel(list, kernel, &count, events...);
   });
 }
 

@@ -50,26 +50,59 @@ std::span<const std::byte> module_binary(sickle_module module) {
   return module->binary;
 }
 
+void allow_indirect_access(ze_kernel_handle_t kernel) {
+  check(api().zeKernelSetIndirectAccess(kernel, ZE_KERNEL_INDIRECT_ACCESS_FLAG_HOST |
+                                                    ZE_KERNEL_INDIRECT_ACCESS_FLAG_DEVICE |
+                                                    ZE_KERNEL_INDIRECT_ACCESS_FLAG_SHARED),
+        "let a kernel follow pointers");
+}
+
+ze_kernel_properties_t properties_of(ze_kernel_handle_t kernel) {
+  auto properties = tagged<ze_kernel_properties_t>(ZE_STRUCTURE_TYPE_KERNEL_PROPERTIES);
+  check(api().zeKernelGetProperties(kernel, &properties), "inspect a kernel");
+  return properties;
+}
+
+// A kernel with narrow sub-groups runs out of hardware threads before the device's limit.
+uint64_t max_group_size(sickle_device device, const ze_kernel_properties_t& kernel) {
+  const uint64_t by_threads = uint64_t{kernel.maxSubgroupSize} * kernel.maxNumSubgroups;
+  return std::min(device->info.max_group_size, by_threads != 0 ? by_threads : UINT64_MAX);
+}
+
+// Level Zero does not say which context or device a kernel is for.
+void describe_foreign(sickle_context /*context*/, sickle_device device, uintptr_t kernel,
+                      sickle_foreign_kernel_info* info) {
+  const auto native = ze_kernel_handle_t(kernel);
+  const ze_kernel_properties_t properties = properties_of(native);
+  thread_local std::string name;
+  size_t length = 0;
+  check(api().zeKernelGetName(native, &length, nullptr), "inspect a kernel");
+  name.assign(length, '\0');
+  check(api().zeKernelGetName(native, &length, name.data()), "inspect a kernel");
+  deliver({.size = 0,
+           .name = name.c_str(),
+           .attributes = "",
+           .program = 0,
+           .argument_count = properties.numKernelArgs,
+           .required_local_size = {properties.requiredGroupSizeX, properties.requiredGroupSizeY, properties.requiredGroupSizeZ},
+           .max_group_size = max_group_size(device, properties),
+           .private_memory_size = properties.privateMemSize + properties.spillMemSize},
+          info);
+}
+
 sickle_kernel module_kernel(sickle_module module, const char* symbol, sickle_kernel_info& info) {
   const ze_kernel_desc_t wanted{ZE_STRUCTURE_TYPE_KERNEL_DESC, nullptr, 0, symbol};
   ze_kernel_handle_t native = nullptr;
   check(api().zeKernelCreate(module->native.get(), &wanted, &native), "get the kernel ", symbol);
   owned_kernel kernel(native);
-  check(api().zeKernelSetIndirectAccess(native, ZE_KERNEL_INDIRECT_ACCESS_FLAG_HOST |
-                                                    ZE_KERNEL_INDIRECT_ACCESS_FLAG_DEVICE |
-                                                    ZE_KERNEL_INDIRECT_ACCESS_FLAG_SHARED),
-        "let a kernel follow pointers");
-  auto properties = tagged<ze_kernel_properties_t>(ZE_STRUCTURE_TYPE_KERNEL_PROPERTIES);
-  check(api().zeKernelGetProperties(native, &properties), "inspect the kernel ", symbol);
-
+  allow_indirect_access(native);
+  const ze_kernel_properties_t properties = properties_of(native);
   const local_arguments locals(properties.numKernelArgs);
-  // A kernel with narrow sub-groups runs out of hardware threads before the device's limit.
-  const uint64_t by_threads = uint64_t{properties.maxSubgroupSize} * properties.maxNumSubgroups;
-  info.max_group_size = std::min(module->device->info.max_group_size, by_threads != 0 ? by_threads : UINT64_MAX);
+  info.max_group_size = max_group_size(module->device, properties);
   info.static_local_memory_size = properties.localMemSize + locals.overhead();
   info.private_memory_size = properties.privateMemSize + properties.spillMemSize;
   const std::lock_guard lock(module->mutex);
-  return &module->kernels.try_emplace(symbol, std::move(kernel), locals).first->second;
+  return &module->kernels.try_emplace(symbol, std::move(kernel), locals, module->native.get()).first->second;
 }
 
 void module_destroy(sickle_module module) { delete module; }

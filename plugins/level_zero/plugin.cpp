@@ -11,10 +11,33 @@ void native_context(sickle_context context, sickle_device /*device*/, uintptr_t*
 }
 void native_lane(sickle_lane lane, uintptr_t* list) { *list = uintptr_t(give_out_list(lane)); }
 
+void native_mark(sickle_mark mark, uintptr_t* event) { *event = uintptr_t(mark->end.get()); }
+void native_kernel(sickle_kernel kernel, uintptr_t* native, uintptr_t* module) {
+  *native = uintptr_t(kernel->native.get());
+  *module = uintptr_t(kernel->module);
+}
+
+void adopt_lane(sickle_context context, sickle_device device, uintptr_t list, sickle_lane* lane) {
+  if (list == 0) fail(SICKLE_INVALID_ARGUMENT, "the command list is null");
+  sickle_lane_t& adopted = *(*lane = new sickle_lane_t);
+  adopted.context = context;
+  adopted.device = device;
+  adopted.is_given_out = adopted.is_borrowed = true;
+  adopted.list.reset(ze_command_list_handle_t(list));
+}
+
+void adopt_mark(sickle_context context, sickle_device device, uintptr_t event, sickle_mark* mark) {
+  if (event == 0) fail(SICKLE_INVALID_ARGUMENT, "the event is null");
+  *mark = mark_create(context, device, 0);
+  (*mark)->end = shared_event(shared_event(), ze_event_handle_t(event));
+}
+
 constexpr sickle_native_extension native_table{sizeof(sickle_native_extension), guarded<native_device>,
                                                guarded<native_context>, guarded<native_lane>};
 constexpr sickle_native_exchange_extension exchange_table{
-    sizeof(sickle_native_exchange_extension), guarded<native_platform>, nullptr, nullptr, nullptr, nullptr};
+    sizeof(sickle_native_exchange_extension), guarded<native_platform>, guarded<native_mark>, nullptr, guarded<adopt_lane>, guarded<adopt_mark>};
+constexpr sickle_foreign_code_extension foreign_code_table{
+    sizeof(sickle_foreign_code_extension), guarded<native_kernel>, guarded<describe_foreign>, guarded<launch_foreign>, nullptr, nullptr, nullptr, nullptr};
 constexpr sickle_prefetch_extension prefetch_table{sizeof(sickle_prefetch_extension), guarded<prefetch>};
 
 }  // namespace
@@ -24,6 +47,7 @@ const char* const name = "level_zero";
 const void* extension(std::string_view name) noexcept {
   if (name == SICKLE_EXTENSION_NATIVE) return &native_table;
   if (name == SICKLE_EXTENSION_NATIVE_EXCHANGE) return &exchange_table;
+  if (name == SICKLE_EXTENSION_FOREIGN_CODE) return &foreign_code_table;
   return name == SICKLE_EXTENSION_PREFETCH ? &prefetch_table : nullptr;
 }
 

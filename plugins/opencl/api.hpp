@@ -28,18 +28,27 @@ struct symbols {
   SICKLE_VENDOR_FUNCTION(clSVMAlloc)
   SICKLE_VENDOR_FUNCTION(clSVMFree)
   SICKLE_VENDOR_FUNCTION(clCreateBuffer)
+  SICKLE_VENDOR_FUNCTION(clGetMemObjectInfo)
+  SICKLE_VENDOR_FUNCTION(clGetImageInfo)
+  SICKLE_VENDOR_FUNCTION(clRetainMemObject)
   SICKLE_VENDOR_FUNCTION(clReleaseMemObject)
   SICKLE_VENDOR_FUNCTION(clCreateProgramWithSource)
   SICKLE_VENDOR_FUNCTION(clCreateProgramWithBinary)
   SICKLE_OPTIONAL_VENDOR_FUNCTION(clCreateProgramWithIL)
   SICKLE_VENDOR_FUNCTION(clBuildProgram)
+  SICKLE_VENDOR_FUNCTION(clCompileProgram)
+  SICKLE_VENDOR_FUNCTION(clLinkProgram)
+  SICKLE_VENDOR_FUNCTION(clRetainProgram)
   SICKLE_VENDOR_FUNCTION(clGetProgramInfo)
   SICKLE_VENDOR_FUNCTION(clGetProgramBuildInfo)
   SICKLE_VENDOR_FUNCTION(clReleaseProgram)
   SICKLE_VENDOR_FUNCTION(clCreateKernel)
+  SICKLE_VENDOR_FUNCTION(clCreateKernelsInProgram)
+  SICKLE_VENDOR_FUNCTION(clRetainKernel)
   SICKLE_VENDOR_FUNCTION(clGetKernelInfo)
   SICKLE_VENDOR_FUNCTION(clGetKernelWorkGroupInfo)
   SICKLE_VENDOR_FUNCTION(clSetKernelArg)
+  SICKLE_VENDOR_FUNCTION(clSetKernelArgSVMPointer)
   SICKLE_VENDOR_FUNCTION(clSetKernelExecInfo)
   SICKLE_VENDOR_FUNCTION(clReleaseKernel)
   SICKLE_VENDOR_FUNCTION(clCreateCommandQueueWithProperties)
@@ -51,6 +60,10 @@ struct symbols {
   SICKLE_VENDOR_FUNCTION(clEnqueueNativeKernel)
   SICKLE_VENDOR_FUNCTION(clEnqueueSVMMemcpy)
   SICKLE_VENDOR_FUNCTION(clEnqueueSVMMemFill)
+  SICKLE_VENDOR_FUNCTION(clEnqueueReadBuffer)
+  SICKLE_VENDOR_FUNCTION(clEnqueueWriteBuffer)
+  SICKLE_VENDOR_FUNCTION(clEnqueueReadImage)
+  SICKLE_VENDOR_FUNCTION(clEnqueueWriteImage)
   SICKLE_VENDOR_FUNCTION(clEnqueueMapBuffer)
   SICKLE_VENDOR_FUNCTION(clEnqueueUnmapMemObject)
   SICKLE_VENDOR_FUNCTION(clEnqueueMarkerWithWaitList)
@@ -80,13 +93,14 @@ struct usm_symbols {
   SICKLE_OPTIONAL_VENDOR_FUNCTION(clHostMemAllocINTEL)
   SICKLE_OPTIONAL_VENDOR_FUNCTION(clSharedMemAllocINTEL)
   SICKLE_OPTIONAL_VENDOR_FUNCTION(clMemFreeINTEL)
+  SICKLE_OPTIONAL_VENDOR_FUNCTION(clSetKernelArgMemPointerINTEL)
   SICKLE_OPTIONAL_VENDOR_FUNCTION(clEnqueueMemcpyINTEL)
   SICKLE_OPTIONAL_VENDOR_FUNCTION(clEnqueueMemFillINTEL)
   SICKLE_OPTIONAL_VENDOR_FUNCTION(clEnqueueMigrateMemINTEL)
 
   /// Migrating is only a hint.
   bool is_complete() const {
-    return clDeviceMemAllocINTEL && clHostMemAllocINTEL && clSharedMemAllocINTEL && clMemFreeINTEL &&
+    return clDeviceMemAllocINTEL && clHostMemAllocINTEL && clSharedMemAllocINTEL && clMemFreeINTEL && clSetKernelArgMemPointerINTEL &&
            clEnqueueMemcpyINTEL && clEnqueueMemFillINTEL;
   }
 };

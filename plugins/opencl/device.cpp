@@ -55,7 +55,7 @@ T sickle_device_t::value(cl_device_info name) const {
 std::string sickle_device_t::text(cl_device_info name) const { return query_text(api().clGetDeviceInfo, id, name); }
 
 bool sickle_device_t::has_extension(const std::string& name) const {
-  return extensions_.find(" " + name + " ") != std::string::npos;
+  return extensions.find(" " + name + " ") != std::string::npos;
 }
 
 void sickle_device_t::lack(const std::string& what) {
@@ -64,7 +64,7 @@ void sickle_device_t::lack(const std::string& what) {
 }
 
 sickle_device_t::sickle_device_t(cl_platform_id platform, cl_device_id id)
-    : platform(platform), id(id), usm{{platform}}, extensions_(" " + text(CL_DEVICE_EXTENSIONS) + " ") {
+    : platform(platform), id(id), usm{{platform}}, extensions(" " + text(CL_DEVICE_EXTENSIONS) + " "), platform_extensions(" " + query_text(api().clGetPlatformInfo, platform, CL_PLATFORM_EXTENSIONS) + " ") {
   describe_identity();
   describe_limits();
   describe_memory();

@@ -41,6 +41,7 @@ struct sickle_device_t {
   bool gives_faster_binaries = false;
   sickle_code_target target{sizeof(sickle_code_target), SICKLE_CODE_SPIRV, "", ""};
   sickle_device_info info{};
+  const std::string extensions, platform_extensions;  ///< With a space on both sides of each.
 
  private:
   template <typename T>
@@ -58,7 +59,7 @@ struct sickle_device_t {
 
   const sickle_code_target* target_list_ = &target;
   std::string platform_name_, platform_vendor_, platform_version_, name_, vendor_, version_, driver_version_;
-  std::string extensions_, architecture_, options_, lacks_;
+  std::string architecture_, options_, lacks_;
   std::vector<uint32_t> sub_group_sizes_;
 };
 
@@ -143,6 +144,7 @@ namespace sickle::plugin {
 void allow_indirect_access(cl_kernel kernel, sickle_device device);
 /// The rest of it, before each launch. The lock keeps the list true until the launch is queued.
 std::shared_lock<std::shared_mutex> list_blocks(sickle_kernel_t& kernel, sickle_context context);
+void unmap(cl_command_queue queue, cl_mem buffer, void* mapping);
 bool is_in_mapped_buffer(sickle_context context, const void* address);
 
 // module.cpp
@@ -172,6 +174,14 @@ struct transfer {
 owned_queue make_queue(sickle_context context, sickle_device device, bool is_profiling);
 cl_command_queue give_out_queue(sickle_lane lane);
 void prefetch(sickle_lane lane, const void* pointer, uint64_t size, sickle_mark mark);
+void launch_foreign(sickle_lane lane, const sickle_foreign_launch* launch, sickle_mark mark);
+
+// foreign_code.cpp
+extern const sickle_foreign_code_extension foreign_code_table;
+void set_arguments(const sickle_foreign_launch& launch, sickle_device device);
+
+// foreign_memory.cpp
+extern const sickle_foreign_memory_extension foreign_memory_table;
 
 // mark.cpp
 void wait_for(cl_event event);

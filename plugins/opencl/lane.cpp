@@ -149,6 +149,18 @@ void launch(sickle_lane lane, const sickle_launch& launch, sickle_mark mark) {
   });
 }
 
+void launch_foreign(sickle_lane lane, const sickle_foreign_launch* launch, sickle_mark mark) {
+  static std::mutex mutex;  // From the first argument until the launch is queued.
+  command launching(lane, mark);
+  const std::lock_guard lock(mutex);
+  set_arguments(*launch, lane->device);
+  launching.add("a kernel", [&](cl_command_queue queue, cl_event* event) {
+    return api().clEnqueueNDRangeKernel(queue, cl_kernel(launch->kernel), launch->dimensions, launch->offset,
+                                        launch->global_size, launch->local_size[0] != 0 ? launch->local_size : nullptr,
+                                        0, nullptr, event);
+  });
+}
+
 void copy(sickle_lane lane, const sickle_copy& copy, sickle_mark mark) {
   const sickle_device_t& device = *lane->device;
   if (copy.extent[1] > 1 && device.memory == memory_model::system && device.runs_host_functions)

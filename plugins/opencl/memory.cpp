@@ -40,13 +40,6 @@ sickle_context_t::block map_new_buffer(sickle_context context, sickle_device dev
   return {start, std::move(buffer)};
 }
 
-void unmap(sickle_context context, const sickle_context_t::block& block) {
-  const owned_queue queue = make_queue(context, context->devices.front(), false);
-  cl_event done = nullptr;
-  check(api().clEnqueueUnmapMemObject(queue.get(), block.mapped.get(), block.start, 0, nullptr, &done), "free memory");
-  wait_for(owned_event(done).get());
-}
-
 sickle_context_t::block allocate_block(sickle_context context, sickle_device device, sickle_memory_kind kind,
                                        uint64_t size) {
   if (kind != SICKLE_MEMORY_DEVICE && device->reaches_mapped_buffers) return map_new_buffer(context, device, size);
@@ -55,6 +48,12 @@ sickle_context_t::block allocate_block(sickle_context context, sickle_device dev
 }
 
 }  // namespace
+
+void unmap(cl_command_queue queue, cl_mem buffer, void* mapping) {
+  cl_event done = nullptr;
+  check(api().clEnqueueUnmapMemObject(queue, buffer, mapping, 0, nullptr, &done), "unmap memory");
+  wait_for(owned_event(done).get());
+}
 
 void* allocate(sickle_context context, sickle_device device, sickle_memory_kind kind, uint64_t size,
                uint64_t alignment) {
@@ -84,7 +83,7 @@ void deallocate(sickle_context context, sickle_device /*device*/, sickle_memory_
   lock.unlock();
   if (!freed) fail(SICKLE_INVALID_ARGUMENT, pointer, " is not an allocation of this context");
   const sickle_context_t::block& block = freed.mapped();
-  if (block.mapped) return unmap(context, block);
+  if (block.mapped) return unmap(make_queue(context, context->devices.front(), false).get(), block.mapped.get(), block.start);
   if (any.memory == memory_model::svm) return api().clSVMFree(context->native(), block.start);
   check(any.usm.clMemFreeINTEL(context->native(), block.start), "free memory");
 }

@@ -86,6 +86,15 @@ constexpr sickle_native_exchange_extension exchange_table{
     .adopt_mark = guarded<adopt_mark>,
 };
 
+constexpr sickle_native_details_extension details_table{
+    .size = sizeof(sickle_native_details_extension),
+    .last_error_code = last_vendor_code,
+    .extensions = guarded<+[](sickle_device device, const char** of_platform, const char** of_device) {
+      *of_platform = device->platform_extensions.c_str();
+      *of_device = device->extensions.c_str();
+    }>,
+};
+
 constexpr sickle_prefetch_extension prefetch_table{sizeof(sickle_prefetch_extension), guarded<prefetch>};
 
 }  // namespace
@@ -95,6 +104,9 @@ const char* const name = "opencl";
 const void* extension(std::string_view name) noexcept {
   if (name == SICKLE_EXTENSION_NATIVE) return &native_table;
   if (name == SICKLE_EXTENSION_NATIVE_EXCHANGE) return &exchange_table;
+  if (name == SICKLE_EXTENSION_NATIVE_DETAILS) return &details_table;
+  if (name == SICKLE_EXTENSION_FOREIGN_CODE) return &foreign_code_table;
+  if (name == SICKLE_EXTENSION_FOREIGN_MEMORY) return &foreign_memory_table;
   if (name == SICKLE_EXTENSION_PREFETCH) return &prefetch_table;
   return nullptr;
 }

@@ -36,11 +36,6 @@ handler& detail::for_images(handler& group, image_target where) {
   return group;
 }
 
-void detail::refuse_kernel_object() {
-  fail(errc::invalid,
-       "a sycl::kernel cannot be launched or given arguments: pass the kernel's function object instead");
-}
-
 void handler::use_kernel_bundle(const kernel_bundle<bundle_state::executable>& bundle) {
   state_->use_bundle(detail::state_access::of(bundle));
 }

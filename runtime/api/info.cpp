@@ -1,5 +1,7 @@
 // The answers to get_info for platforms, devices and contexts.
+#include <iterator>
 #include <span>
+#include <sstream>
 
 #include <sycl/context.hpp>
 #include <sycl/image_accessor.hpp>
@@ -63,9 +65,19 @@ std::vector<aspect> aspects_of(const device_state& state) {
   return aspects;
 }
 
-std::vector<info::execution_capability> opencl_execution_capabilities(const device_state& state) {
-  if (state.backend().id() != backend::opencl) fail(errc::invalid, "execution_capabilities is for OpenCL devices only");
-  return {info::execution_capability::exec_kernel};
+template <typename Answer>
+Answer only_on_opencl(const device_state& state, const char* descriptor, Answer answer) {
+  if (state.backend().id() != backend::opencl) fail(errc::invalid, "{} is for OpenCL devices only", descriptor);
+  return answer;
+}
+
+std::vector<std::string> extensions_of(const device_state& state, bool of_platform) {
+  const auto* const details = state.backend().extension<sickle_native_details_extension>(SICKLE_EXTENSION_NATIVE_DETAILS);
+  if (details == nullptr) return {};
+  const char *platform = nullptr, *device = nullptr;
+  state.backend().check(details->extensions(state.root().handle, &platform, &device), "list extensions");
+  std::istringstream words{of_platform ? platform : device};
+  return {std::istream_iterator<std::string>{words}, {}};
 }
 
 device parent_of(const device_state& state) {
@@ -118,7 +130,7 @@ std::size_t answer(khr::info::device::max_work_group_range_size, const device_st
   X(platform, vendor, state.devices.front()->info.platform_vendor)                    \
   X(platform, version, state.devices.front()->info.platform_version)                  \
   X(platform, profile, "FULL_PROFILE")                                                \
-  X(platform, extensions, {})                                                         \
+  X(platform, extensions, extensions_of(*state.devices.front(), true))                                                         \
   X(context, platform, state_access::make<platform>(state.devices.front()->platform)) \
   X(context, devices, handles_of<device>(state.devices))                              \
   X(context, atomic_memory_order_capabilities, memory_orders())                       \

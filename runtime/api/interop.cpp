@@ -1,8 +1,11 @@
 // Native handles.
+#include <thread>
+
 #include <sycl/queue.hpp>
 
 #include "runtime/api/event.hpp"
 #include "runtime/diagnostics/error.hpp"
+#include "runtime/scheduler/perform.hpp"
 #include "runtime/scheduler/queue_state.hpp"
 #include "runtime/scheduler/scheduler.hpp"
 
@@ -90,8 +93,7 @@ std::uintptr_t native_handle(backend expected, const device& object) {
 }
 
 std::uintptr_t native_handle(backend expected, const context& object) {
-  const context_state& state = *state_access::of(object);
-  return native_context_of(expected, state.backend.executor_for(*state.devices.front()));
+  return native_context_of(expected, state_access::of(object)->first_executor());
 }
 
 std::uintptr_t native_handle(backend expected, const queue& object) {
@@ -111,10 +113,13 @@ std::uintptr_t native_handle(backend expected, const event& object) {
   if (named == nullptr) return 0;
   const executor& device = named->queue->device;
   const auto give = required_function(expected, device.backend(), &exchange::mark, "give a native event");
-  named->wait_while_held();
-
   static std::mutex mutex;
-  const std::scoped_lock lock{mutex};
+  std::unique_lock lock{mutex};
+  if (!named->exported) {
+    lock.unlock();
+    named->wait_while_held();
+    lock.lock();
+  }
   if (!named->exported) {
     named->exported = std::make_unique<native_mark>(device, device.make_mark(0));
     if (!named->is_known_complete()) named->assigned_lane->record_for_program(named->exported->native);
@@ -186,22 +191,31 @@ event adopt_event(backend which, std::uintptr_t native, const context& owner) {
 
   command_ref waiter = command::make(&device, state);
   waiter->exported = std::make_unique<native_mark>(device, adopted);
-  waiter->runs_on_host = true;
-  waiter->action = housekeeping_action{[&backend = device.backend(), adopted] {
-    backend.check(backend->mark_wait(adopted), "wait for a native event");
-  }};
-  schedule(waiter);
+  // Not on a worker, which the program's exit waits for: nothing says that the event ever completes.
+  const auto wait = [waiter, &backend = device.backend(), adopted] {
+    if (const sickle_status status = backend->mark_wait(adopted); status != SICKLE_OK)
+      report_failure(*waiter, std::make_exception_ptr(backend.error(status, "wait for a native event")));
+    finish(*waiter);
+  };
+  if (device.backend()->mark_query(adopted) == SICKLE_NOT_READY) {
+    std::thread{wait}.detach();
+  } else {
+    wait();
+  }
   return state_access::make<event>(waiter.detach());
+}
+
+event adopt_events(backend which, const std::vector<std::uintptr_t>& natives, const context& owner) {
+  check_backend(which, owner.get_backend());
+  if (natives.size() == 1) return adopt_event(which, natives.front(), owner);
+  return queue{owner, owner.get_devices().front()}.submit([&](handler& group) {
+    for (const std::uintptr_t native : natives) group.depends_on(adopt_event(which, native, owner));
+  });
 }
 
 }  // namespace detail
 
 backend interop_handle::get_backend() const noexcept { return state_->device->backend().id(); }
-
-std::uintptr_t interop_handle::native_memory(backend expected, const void* address) const {
-  detail::check_backend(expected, state_->device->backend().id());
-  return reinterpret_cast<std::uintptr_t>(address);
-}
 
 std::uintptr_t interop_handle::native_queue(backend expected) const {
   return detail::native_queue_of(expected, *state_->queue);

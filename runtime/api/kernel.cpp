@@ -25,17 +25,28 @@ std::string attributes_of(const sickle_image_kernel& kernel) {
   return joined(attributes, " ");
 }
 
+const foreign_kernel* as_foreign(const kernel_state& kernel) { return kernel.bundle->foreign.find(*kernel.identity); }
+
 const sickle_image_kernel& as_compiled(const kernel_state& kernel) {
+  if (as_foreign(kernel) != nullptr) return description_of({});
   const std::vector<kernel_record*> records = records_of(*kernel.identity);
   if (records.empty()) fail(errc::invalid, "the library of {} has been unloaded", kernel.identity->name);
   return description_of(*records.front());
 }
 
 /// The most demanding of the kernel's forms.
-const loaded_kernel& load_on(const kernel_state& kernel, const device& target) {
+loaded_kernel load_on(const kernel_state& kernel, const device& target) {
   const device_state& device = *state_access::of(target);
-  if (!runs_on(kernel.identity, target))
+  const foreign_kernel* const foreign = as_foreign(kernel);
+  if (foreign != nullptr ? foreign->built_for(device) == nullptr : !runs_on(kernel.identity, target))
     fail(errc::invalid, "get_info: {} does not run on {}", kernel.identity->name, device.label());
+  if (foreign != nullptr) {
+    loaded_kernel described{};
+    described.sub_group_size = device.info.sub_group_sizes[0];
+    described.private_memory_size = foreign->built_for(device)->private_memory_size;
+    described.limits = limits_of(*foreign->built_for(device), device.info, 3);
+    return described;
+  }
   const context_state& owner = *state_access::of(kernel.bundle->owner);
   executor& runner = (owner.contains(device) ? owner.backend : backend_context::of({&device})).executor_for(device);
   const loaded_kernel* tightest = nullptr;
@@ -55,8 +66,8 @@ range<3> required_size(const launch_limits& limits) {
 }
 
 template <typename Result>
-[[noreturn]] Result only_for_built_ins(const char* descriptor) {
-  fail(errc::invalid, "{} is not defined for a kernel that is written in SYCL", descriptor);
+[[noreturn]] Result undefined(const char* descriptor) {
+  fail(errc::invalid, "{} is not defined for this kernel", descriptor);
 }
 
 }  // namespace
@@ -73,10 +84,12 @@ kernel_bundle<bundle_state::executable> kernel::get_kernel_bundle() const {
 
 template <typename Param>
 typename Param::return_type kernel::get_info() const {
+  const detail::foreign_kernel* const foreign = detail::as_foreign(*state_);
   if constexpr (std::is_same_v<Param, info::kernel::attributes>) {
-    return detail::attributes_of(detail::as_compiled(*state_));
+    return foreign != nullptr ? foreign->attributes : detail::attributes_of(detail::as_compiled(*state_));
   } else {
-    return detail::only_for_built_ins<std::uint32_t>("num_args");
+    const std::uint32_t count = foreign != nullptr ? foreign->builds.front().info.argument_count : UINT32_MAX;
+    return count != UINT32_MAX ? count : detail::undefined<std::uint32_t>("num_args");
   }
 }
 template std::string kernel::get_info<info::kernel::attributes>() const;
@@ -84,7 +97,7 @@ template std::uint32_t kernel::get_info<info::kernel::num_args>() const;
 
 // As X(name, answer), from `kernel` as a device has loaded it and `described` as it was compiled.
 #define SICKLE_KERNEL_INFO(X)                                                                                       \
-  X(global_work_size, only_for_built_ins<range<3>>("global_work_size"))                                             \
+  X(global_work_size, undefined<range<3>>("global_work_size"))                                             \
   X(work_group_size, kernel.limits.max_group_size)                                                                  \
   X(compile_work_group_size, required_size(kernel.limits))                                                          \
   X(preferred_work_group_size_multiple, std::min<std::size_t>(kernel.sub_group_size, kernel.limits.max_group_size)) \

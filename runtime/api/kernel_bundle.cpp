@@ -21,14 +21,6 @@ std::vector<device> distinct(const std::vector<device>& devices) {
   return kept;
 }
 
-std::vector<device> devices_in(const context& owner, const std::vector<device>* devices) {
-  if (devices == nullptr) return owner.get_devices();
-  for (const device& each : *devices)
-    if (!state_access::of(owner)->contains(*state_access::of(each)))
-      fail(errc::invalid, "a kernel bundle cannot be for {} in a context that does not hold it", label_of(each));
-  return distinct(*devices);
-}
-
 /// Null if every device can take kernels on from this state.
 const device* unable_device(const std::vector<device>& devices, bundle_state state) {
   const aspect needed = state == input ? aspect::online_compiler : aspect::online_linker;
@@ -49,24 +41,6 @@ void load_kernels(const bundle_contents& bundle) {
   }
 }
 
-/// Completes a draft whose kernels are in any order, and need not run on its devices.
-bundle_base make_bundle(bundle_contents draft) {
-  const auto bundle = std::make_shared<bundle_contents>(std::move(draft));
-  auto& kernels = bundle->kernels;
-  std::erase_if(kernels, [&](const kernel_identity* kernel) { return !runs_on_any(kernel, bundle->devices); });
-  std::ranges::sort(kernels, {}, &kernel_identity::number);
-  kernels.erase(std::ranges::unique(kernels).begin(), kernels.end());
-
-  switch (bundle->state) {
-    case input: bundle->images = handles_of<device_image<input>>(kernels); break;
-    case object: bundle->images = handles_of<device_image<object>>(kernels); break;
-    case executable: bundle->images = handles_of<device_image<executable>>(kernels); break;
-  }
-  for (const kernel_identity* kernel : kernels) bundle->kernel_states.push_back({bundle.get(), kernel});
-  if (bundle->state != input) load_kernels(*bundle);
-  return state_access::make<bundle_base>(bundle);
-}
-
 bool have_same_devices(const bundle_contents& one, const bundle_contents& other) {
   return std::ranges::is_permutation(one.devices, other.devices);
 }
@@ -82,6 +56,7 @@ bundle_contents merged(const Bundles& bundles, const char* verb) {
     if (part.owner != draft.owner) fail(errc::invalid, "cannot {} kernel bundles of different contexts", verb);
     std::erase_if(draft.devices, [&](const device& target) { return !part.is_for(target); });
     draft.kernels.insert(draft.kernels.end(), part.kernels.begin(), part.kernels.end());
+    draft.foreign.add(part.foreign);
     draft.values.add(part.values);
   }
   return draft;
@@ -97,6 +72,7 @@ kernel_bundle<Next> advance(std::span<const kernel_bundle<Current>> bundles, con
       fail(errc::invalid, "cannot {} a kernel bundle for {}, which is not among its devices", verb, label_of(target));
   draft.devices = std::move(devices);
   draft.state = Next;
+  draft.foreign.advance(draft.owner, draft.devices, Next);
   return state_access::make<kernel_bundle<Next>>(make_bundle(std::move(draft)));
 }
 
@@ -107,6 +83,32 @@ std::span<const kernel_bundle<State>> all_of(const kernel_bundle<State>& only) {
 std::span<const kernel_bundle<object>> all_of(const std::vector<kernel_bundle<object>>& bundles) { return bundles; }
 
 }  // namespace
+
+std::vector<device> devices_in(const context& owner, const std::vector<device>* devices) {
+  if (devices == nullptr) return owner.get_devices();
+  for (const device& each : *devices)
+    if (!state_access::of(owner)->contains(*state_access::of(each)))
+      fail(errc::invalid, "a kernel bundle cannot be for {} in a context that does not hold it", label_of(each));
+  return distinct(*devices);
+}
+
+bundle_base make_bundle(bundle_contents draft) {
+  const auto bundle = std::make_shared<bundle_contents>(std::move(draft));
+  auto& kernels = bundle->kernels;
+  for (const auto& each : bundle->foreign.kernels) kernels.push_back(&each->identity);
+  std::erase_if(kernels, [&](const kernel_identity* kernel) { return !runs_on_any(kernel, bundle->devices); });
+  std::ranges::sort(kernels, {}, &kernel_identity::number);
+  kernels.erase(std::ranges::unique(kernels).begin(), kernels.end());
+
+  switch (bundle->state) {
+    case input: bundle->images = handles_of<device_image<input>>(kernels); break;
+    case object: bundle->images = handles_of<device_image<object>>(kernels); break;
+    case executable: bundle->images = handles_of<device_image<executable>>(kernels); break;
+  }
+  for (const kernel_identity* kernel : kernels) bundle->kernel_states.push_back({bundle.get(), kernel});
+  if (bundle->state != input) load_kernels(*bundle);
+  return state_access::make<bundle_base>(bundle);
+}
 
 bundle_base bundle_base::get(bundle_state state, const context& owner, const std::vector<device>* devices,
                              const kernel_choice& choice) {
@@ -147,7 +149,7 @@ bundle_base bundle_base::join(bundle_state state, const std::vector<bundle_base>
   return make_bundle(std::move(draft));
 }
 
-bool bundle_base::empty() const noexcept { return state_->kernels.empty(); }
+bool bundle_base::empty() const noexcept { return state_->kernels.empty() && state_->foreign.programs.empty(); }
 backend bundle_base::get_backend() const noexcept { return state_->owner.get_backend(); }
 context bundle_base::get_context() const noexcept { return state_->owner; }
 std::vector<device> bundle_base::get_devices() const noexcept { return state_->devices; }
@@ -165,7 +167,7 @@ bool bundle_base::holds(const kernel_identity* kernel, const device* target) con
 bool bundle_base::equals(const bundle_base& other) const noexcept {
   const bundle_contents &one = *state_, &another = *other.state_;
   return one.owner == another.owner && have_same_devices(one, another) && one.kernels == another.kernels &&
-         one.values == another.values;
+         one.values == another.values && one.foreign.programs == another.foreign.programs;
 }
 
 std::size_t bundle_base::hash() const noexcept {

@@ -112,7 +112,10 @@ std::string plugin::last_error() const {
 }
 
 exception plugin::error(sickle_status status, const std::string& attempt) const {
-  return {make_error_code(error_for(status)), text("{}: cannot {}: {}", name_, attempt, last_error())};
+  exception made{make_error_code(error_for(status)), text("{}: cannot {}: {}", name_, attempt, last_error())};
+  if (const auto* const details = extension<sickle_native_details_extension>(SICKLE_EXTENSION_NATIVE_DETAILS))
+    set_vendor_code(made, id(), details->last_error_code());
+  return made;
 }
 
 }  // namespace sycl::detail

@@ -41,10 +41,12 @@ const std::error_category& sycl_category() noexcept {
 struct exception::details {
   std::string what;
   std::optional<context> where;
+  backend vendor{};
+  std::int64_t vendor_code = 0;
 };
 
 exception::exception(std::error_code code, const std::string& what)
-    : code_(code), details_(std::make_shared<details>(what, std::nullopt)) {}
+    : code_(code), state_(std::make_shared<details>(what, std::nullopt)) {}
 exception::exception(std::error_code code, const char* what) : exception(code, std::string{what}) {}
 exception::exception(std::error_code code) : exception(code, code.message()) {}
 exception::exception(int value, const std::error_category& category, const std::string& what)
@@ -54,7 +56,7 @@ exception::exception(int value, const std::error_category& category, const char*
 exception::exception(int value, const std::error_category& category) : exception(std::error_code{value, category}) {}
 
 exception::exception(const context& where, std::error_code code, const std::string& what) : exception(code, what) {
-  details_->where = where;
+  state_->where = where;
 }
 exception::exception(const context& where, std::error_code code, const char* what)
     : exception(where, code, std::string{what}) {}
@@ -70,15 +72,24 @@ exception::exception(const exception&) noexcept = default;
 exception& exception::operator=(const exception&) noexcept = default;
 exception::~exception() = default;
 
-const char* exception::what() const noexcept { return details_->what.c_str(); }
-bool exception::has_context() const noexcept { return details_->where.has_value(); }
+const char* exception::what() const noexcept { return state_->what.c_str(); }
+bool exception::has_context() const noexcept { return state_->where.has_value(); }
 
 context exception::get_context() const {
-  if (const auto& where = details_->where) return *where;
+  if (const auto& where = state_->where) return *where;
   detail::raise(errc::invalid, "exception::get_context: this exception has no context");
 }
 
 void detail::raise(errc error, const char* what) { throw exception{make_error_code(error), what}; }
+
+void detail::set_vendor_code(exception& error, backend which, std::int64_t code) {
+  state_access::of(error)->vendor = which;
+  state_access::of(error)->vendor_code = code;
+}
+
+std::int64_t detail::vendor_code_of(const exception& error, backend which) {
+  return state_access::of(error)->vendor == which ? state_access::of(error)->vendor_code : 0;
+}
 
 std::string detail::describe(const std::exception_ptr& error) {
   try {

@@ -12,6 +12,8 @@ template <typename... Arguments>
   throw exception{make_error_code(error), text(pattern, arguments...)};
 }
 
+void set_vendor_code(exception& error, backend which, std::int64_t code);
+
 std::string describe(const std::exception_ptr& error);
 
 }  // namespace sycl::detail

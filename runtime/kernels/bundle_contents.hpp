@@ -6,6 +6,7 @@
 
 #include <sycl/kernel_bundle.hpp>
 
+#include "runtime/kernels/foreign_code.hpp"
 #include "runtime/kernels/kernel_registry.hpp"
 #include "runtime/kernels/specialization.hpp"
 
@@ -22,6 +23,7 @@ struct bundle_contents {
   std::vector<device> devices;
   std::vector<const kernel_identity*> kernels;  ///< By number. Each runs on one of the devices at least.
   specialization_values values;
+  foreign_code foreign{};  ///< Its kernels are among `kernels`.
 
   /// These two have an element for each kernel.
   std::variant<std::vector<device_image<bundle_state::input>>, std::vector<device_image<bundle_state::object>>,
@@ -37,5 +39,10 @@ struct bundle_contents {
   bool holds(const kernel_identity& kernel) const { return index_of(kernel) != kernels.size(); }
   bool is_for(const device& target) const { return std::ranges::find(devices, target) != devices.end(); }
 };
+
+/// Completes a draft whose kernels are in any order, and need not run on its devices.
+bundle_base make_bundle(bundle_contents draft);
+/// The devices without repeats, or all those of the context for null. Throws for one that the context does not hold.
+std::vector<device> devices_in(const context& owner, const std::vector<device>* devices);
 
 }  // namespace sycl::detail

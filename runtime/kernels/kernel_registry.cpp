@@ -95,6 +95,12 @@ kernel_id kernel_named(const void* name, const char* signature) {
   return state_access::make<kernel_id>(found);
 }
 
+const kernel_identity& add_foreign_kernel(const std::string& name, backend owner) {
+  kernel_table& table = kernel_table::get();
+  const std::scoped_lock lock{table.mutex};
+  return table.kernels.emplace_back(listed_kernel{{table.kernels.size(), name, owner}, nullptr, false, {}}).identity;
+}
+
 std::vector<const kernel_identity*> all_kernels() {
   kernel_table& table = kernel_table::get();
   const std::scoped_lock lock{table.mutex};
@@ -128,6 +134,7 @@ bool may_read(const kernel_identity& kernel, const void* id) {
 }
 
 bool runs_on(const kernel_identity* kernel, const device& target) noexcept {
+  if (kernel->foreign_to) return kernel->foreign_to == target.get_backend();
   const std::vector<kernel_record*> records = records_of(*kernel);
   return !records.empty() && std::ranges::all_of(records, [&](const kernel_record* record) {
     return is_compatible(*record, *state_access::of(target));

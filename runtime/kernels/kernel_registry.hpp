@@ -1,6 +1,7 @@
 // The kernels of the program and of the libraries that it has loaded.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -13,7 +14,11 @@ namespace sycl::detail {
 struct kernel_identity {
   std::size_t number;  ///< In order of arrival.
   std::string name;
+  std::optional<backend> foreign_to{};  ///< For a kernel that the program made with this backend's own interface.
 };
+
+/// A new identity, which has no records.
+const kernel_identity& add_foreign_kernel(const std::string& name, backend owner);
 
 /// Those that are loaded now, in order of arrival.
 std::vector<const kernel_identity*> all_kernels();

@@ -3,11 +3,13 @@
 
 #include <mutex>
 
-#include <sycl/detail/buffer_window.hpp>
+#include <sycl/buffer.hpp>
 
 #include "runtime/memory/buffer_storage.hpp"
 
 namespace sycl::detail {
+
+class foreign_memory;
 
 /// Throws errc::memory_allocation if that overflows.
 std::size_t byte_size_of(const buffer_shape& shape);
@@ -29,6 +31,12 @@ class buffer_state : public std::enable_shared_from_this<buffer_state> {
   /// What guards the program's data, if it has lent some with the use_mutex property.
   std::mutex* mutex() const { return mutex_; }
 
+  /// Throws if the buffer is bound to another.
+  void check_context(const context_state& user) const {
+    if (properties.has_property<property::buffer::context_bound>()) [[unlikely]]
+      check_bound_context(user);
+  }
+
   void set_write_back(bool enabled);
   void set_destination(std::unique_ptr<final_destination> destination);
   /// A new buffer's host memory, for its maker to fill.
@@ -39,10 +47,12 @@ class buffer_state : public std::enable_shared_from_this<buffer_state> {
   const std::size_t offset = 0;
   const std::size_t size;
   const property_list properties;
+  std::shared_ptr<const foreign_memory> foreign;  ///< What make_buffer was given.
 
  private:
   bool writes_to_origin() const { return origin_ != nullptr && write_back_ && !is_redirected_; }
   bool writes_to_destination() const { return destination_ && write_back_; }
+  void check_bound_context(const context_state& user) const;
   void update_storage();
   void write_back();
   void report_lost_write_back(const std::string& reason) const;

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <variant>
+#include <vector>
 
 #include <boost/container/small_vector.hpp>
 
@@ -70,8 +72,21 @@ struct prefetch_action {
   std::size_t size;
 };
 
+/// Calls the plugin itself, once. The mark may be null.
+struct foreign_action {
+  std::function<void(sickle_lane, sickle_mark)> queue;
+};
+
+/// A backend's memory object over a buffer, which lasts until the host task that asked for it ends.
+struct lent_memory {
+  const void* address;
+  std::size_t bytes;
+  std::shared_ptr<void> object;
+};
+
 struct host_task_action {
   void (*run)(void* closure, interop_handle handle);
+  mutable std::vector<lent_memory> lent{};
 };
 
 /// The runtime's own work on the host.
@@ -79,7 +94,7 @@ struct housekeeping_action {
   std::function<void()> run;
 };
 
-using command_action = std::variant<no_action, launch_action, copy_action, fill_action, prefetch_action,
+using command_action = std::variant<no_action, launch_action, copy_action, fill_action, prefetch_action, foreign_action,
                                     host_task_action, housekeeping_action>;
 
 }  // namespace sycl::detail

@@ -50,6 +50,8 @@ struct context_state {
   async_handler handler;
   property_list properties;
 
+  executor& first_executor() const { return backend.executor_for(*devices.front()); }
+
   /// Sub-devices of its devices count.
   bool contains(const device_state& device) const {
     return std::ranges::find(devices, &device) != devices.end() ||

@@ -112,6 +112,7 @@ void* command_group::require(const access_request& request, std::size_t bytes) {
   for (const requirement& known : requirements_)
     if (known.identity == request.identity) return known.address;
 
+  request.root->check_context(context());
   buffer_storage& storage = request.root->storage();
   executor* const where = (request.identity & access_on_host) != 0 ? nullptr : &device();
   const bool pins = where != nullptr && where->buffer_memory() != memory_id::host;
@@ -241,7 +242,7 @@ void command_group::set_host_task(const closure_type& type, void* maker, host_ta
   capture(type, maker);
   if (uses_local_memory_) fail(errc::kernel_argument, "a host task cannot capture a local_accessor");
   if (!streams_.empty()) fail(errc::kernel_argument, "a host task cannot use a sycl::stream: print from it directly");
-  next.action = task;
+  next.action = std::move(task);
   next.runs_on_host = true;
 }
 

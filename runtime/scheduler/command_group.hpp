@@ -11,6 +11,8 @@
 
 namespace sycl::detail {
 
+struct foreign_arguments;
+
 /// Nothing shared changes before commit(), so a group that throws leaves its queue and buffers as they were.
 class command_group {
  public:
@@ -49,6 +51,9 @@ class command_group {
   /// Where the kernel finds the values, or null if there are none.
   const specialization_entry* specializations();
 
+  /// Null until set_arg is called.
+  std::shared_ptr<foreign_arguments>& arguments() { return arguments_; }
+
   /// The command, for the one action that a group may have.
   command& begin_action();
   void set_kernel(kernel_record& record, const launch_request& request, const closure_type& type, void* maker);
@@ -85,6 +90,7 @@ class command_group {
   command_ref printer_;
   std::shared_ptr<const bundle_contents> bundle_;
   std::unique_ptr<specialization_values> values_;
+  std::shared_ptr<foreign_arguments> arguments_;
   std::size_t local_memory_size_ = 0;
   bool has_action_ = false;
   bool has_pins_ = false;

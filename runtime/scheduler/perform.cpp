@@ -90,6 +90,8 @@ struct lane_performer {
                   "prefetch");
   }
 
+  void operator()(const foreign_action& action) const { action.queue(chosen.native(), mark()); }
+
   void operator()(const auto& /*nothing for a lane*/) const {
     if (next.times) backend.check(backend->record(chosen.native(), mark()), "time a command");
   }
@@ -101,6 +103,8 @@ void perform_on_lane(command& next, lane& chosen) { std::visit(lane_performer{ne
 
 void perform_on_host(command& next) {
   if (const auto* const task = std::get_if<host_task_action>(&next.action)) {
+    const auto reclaim = [](const host_task_action* ended) { ended->lent.clear(); };
+    const std::unique_ptr<const host_task_action, decltype(reclaim)> running{task};
     task->run(next.function.data(), state_access::make<interop_handle>(&next));
   } else if (const auto* const copies = std::get_if<copy_action>(&next.action)) {
     if (next.queue) next.queue->finish_native_work();

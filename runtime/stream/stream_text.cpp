@@ -5,16 +5,22 @@
 #include <map>
 #include <sstream>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 namespace sycl::detail {
 namespace {
 
-/// What one work-item has written, and the manipulators it has applied, since its last flush.
-struct statement {
-  std::string text;
+struct style {
   std::ios::fmtflags flags = std::ios::dec | std::ios::boolalpha;
   int precision = 6;
   int width = 0;
+};
+
+/// What one work-item has written since its last flush.
+struct statement : style {
+  std::string text;
+  std::vector<style> earlier;  ///< Before each manipulator that still holds.
 };
 
 class stream_printer {
@@ -28,12 +34,19 @@ class stream_printer {
     const auto pending = statements_.try_emplace(source >> 8).first;
     statement& current = pending->second;
 
-    switch (const auto what = static_cast<stream_operand>(source & 0xff)) {
+    const auto what = static_cast<stream_operand>(source & 0xff);
+    if (what <= stream_operand::width && !is_flush(what, static_cast<int>(value))) current.earlier.push_back(current);
+    switch (what) {
       case stream_operand::manipulator:
         if (apply(static_cast<stream_manipulator>(value), current)) {
-          flushed_ += current.text;
-          statements_.erase(pending);
+          flushed_ += std::exchange(current.text, {});
+          if (current.earlier.empty()) statements_.erase(pending);
         }
+        break;
+      case stream_operand::statement_end:
+        if (current.earlier.empty()) break;
+        static_cast<style&>(current) = current.earlier.back();
+        current.earlier.pop_back();
         break;
       case stream_operand::precision: current.precision = static_cast<int>(value); break;
       case stream_operand::width: current.width = static_cast<int>(value); break;

@@ -22,7 +22,7 @@ class interop : public testing::Test {
 
 template <backend Backend>
 using on = std::integral_constant<backend, Backend>;
-using backends = testing::Types<on<backend::cuda>, on<backend::hip>, on<backend::opencl>>;
+using backends = testing::Types<on<backend::cuda>, on<backend::hip>, on<backend::opencl>, on<backend::level_zero>>;
 TYPED_TEST_SUITE(interop, backends);
 
 void append_to(sycl::queue& queue, int* number, int digit, const sycl::event& after = {}) {
@@ -51,14 +51,45 @@ TYPED_TEST(interop, an_event_made_from_a_native_one_orders_commands) {
   const sycl::event slow = this->queue.single_task([out = number.get()] {
     for (int step = 0; step < 100'000; ++step) *static_cast<volatile int*>(out) = step;
   });
-  const auto native = sycl::get_native<ours>(slow);
-  if constexpr (ours == backend::opencl) {
-    append_to(other, number.get(), 1, sycl::make_event<ours>(native.at(0), other.get_context()));
-  } else {
-    append_to(other, number.get(), 1, sycl::make_event<ours>(native, other.get_context()));
-  }
+  append_to(other, number.get(), 1, sycl::make_event<ours>(sycl::get_native<ours>(slow), other.get_context()));
   other.wait();
   EXPECT_EQ(download(other, number.get(), 1)[0], 999991);
+}
+
+/// With an nd_range, the function object is the native kernel's first argument.
+struct add_to_each {
+  int* values;
+  int amount;
+  void operator()(sycl::nd_item<1> item) const { values[item.get_global_id(0)] += amount; }
+};
+
+TYPED_TEST(interop, a_kernel_made_from_a_native_one_takes_arguments_by_position) {
+  constexpr backend ours = TypeParam::value;
+  sycl::queue& queue = this->queue;
+  const auto values = make_usm<int>(queue, 8, sycl::usm::alloc::device);
+  const sycl::nd_range<1> space{8, 4};
+  queue.parallel_for(space, add_to_each{values.get(), 1});
+  const sycl::kernel own = sycl::get_kernel_bundle<add_to_each, sycl::bundle_state::executable>(queue.get_context())
+                               .template get_kernel<add_to_each>();
+  EXPECT_THAT([&] { queue.parallel_for(space, own); }, fails_with(errc::invalid));
+
+  const sycl::kernel foreign = sycl::make_kernel<ours>(sycl::get_native<ours>(own), queue.get_context());
+  EXPECT_EQ(sycl::get_native<ours>(foreign), sycl::get_native<ours>(own));
+  queue.submit([&](sycl::handler& group) {
+    group.set_arg(0, add_to_each{values.get() + 4, 10});
+    group.parallel_for(sycl::nd_range<1>{4, 4}, foreign);
+  });
+  EXPECT_THAT(download(queue, values.get(), 8), testing::ElementsAre(1, 1, 1, 1, 11, 11, 11, 11));
+  EXPECT_THAT(([&] { queue.parallel_for(sycl::nd_range<1>{5, 4}, foreign); }), fails_with(errc::nd_range));
+}
+
+TEST(context_bound, another_context_cannot_use_the_buffer) {
+  sycl::queue home, away{sycl::context{home.get_device()}, home.get_device()};
+  int value = 0;
+  sycl::buffer<int> bound{&value, 1, {sycl::property::buffer::context_bound{home.get_context()}}};
+  append_digit(home, bound, 1);
+  EXPECT_THAT([&] { append_digit(away, bound, 2); }, fails_with(errc::invalid));
+  EXPECT_THAT(contents(bound), testing::ElementsAre(1));
 }
 
 struct host_core_count {

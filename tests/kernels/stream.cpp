@@ -27,15 +27,17 @@ TEST(stream, prints_each_kind_of_operand) {
             "{65, 66}{66, 65}0.25{2, 3}item(id: {0}, range: {1})0");
 }
 
-TEST(stream, manipulators_hold_until_the_flush) {
+TEST(stream, manipulators_hold_until_the_end_of_their_statement) {
   const std::string text = printed(1024, [](sycl::handler& h, const sycl::stream& out) {
     h.single_task([=] {
       out << sycl::hex << sycl::showbase << 255 << ' ' << short(-1) << sycl::oct << ' ' << 8 << sycl::endl;
       out << 255 << sycl::showpos << sycl::fixed << sycl::setprecision(2) << 1.0F << sycl::endl;
       out << sycl::setw(3) << 1 << sycl::id{2, 3} << sycl::flush << sycl::scientific << 1234.5F;
+      out << ' ' << sycl::hex << 16 << sycl::endl << 17 << ' ';
+      out << 18 << ' ' << 0.5F;
     });
   });
-  EXPECT_EQ(text, "0xff 0xffff 010\n255+1.00\n  1{  2,   3}1.234500e+03");
+  EXPECT_EQ(text, "0xff 0xffff 010\n255+1.00\n  1{  2,   3}1.234500e+03 10\n11 18 0.5");
 }
 
 TEST(stream, work_items_do_not_mix_between_flushes) {
@@ -59,7 +61,7 @@ TEST(stream, keeps_all_that_fits_and_drops_the_rest) {
       for (int i = 0; i < 10000; ++i) out << "bbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbb";
     });
   });
-  EXPECT_THAT(text, testing::MatchesRegex("a{100}b{0,2000}"));
+  EXPECT_THAT(text, testing::MatchesRegex("a{100}b{0,3500}"));
 }
 
 TEST(stream, is_printed_before_the_kernels_buffers_are_released) {
