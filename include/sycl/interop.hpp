@@ -12,7 +12,6 @@ struct CUevent_st;
 struct CUfunc_st;
 struct CUstream_st;
 struct ihipEvent_t;
-struct ihipModuleSymbol_t;
 struct ihipStream_t;
 struct _cl_command_queue;
 struct _cl_context;
@@ -108,20 +107,24 @@ struct backend_traits
     : detail::native_types<std::uintptr_t, std::uintptr_t, std::uintptr_t, std::uintptr_t, std::uintptr_t, void*> {};
 template <>
 struct backend_traits<backend::cuda>
-    : detail::native_types<std::uintptr_t, int, CUctx_st*, CUstream_st*, CUevent_st*, unsigned long long, CUfunc_st*> {};
+    : detail::native_types<std::uintptr_t, int, CUctx_st*, CUstream_st*, CUevent_st*, unsigned long long, CUfunc_st*> {
+};
 template <>
 struct backend_traits<backend::hip>
-    : detail::native_types<std::uintptr_t, int, int, ihipStream_t*, ihipEvent_t*, void*, ihipModuleSymbol_t*> {};
+    : detail::native_types<std::uintptr_t, int, int, ihipStream_t*, ihipEvent_t*, void*> {};
 template <>
 struct backend_traits<backend::opencl>
-    : detail::native_types<_cl_platform_id*, _cl_device_id*, _cl_context*, _cl_command_queue*, std::vector<_cl_event*>, _cl_mem*, _cl_kernel*, _cl_program*> {
+    : detail::native_types<_cl_platform_id*, _cl_device_id*, _cl_context*, _cl_command_queue*, std::vector<_cl_event*>,
+                           _cl_mem*, _cl_kernel*, _cl_program*> {
   template <typename T>
-  using return_type = std::conditional_t<std::is_same_v<input_type<T>, _cl_mem*>, std::vector<_cl_mem*>, native_types::return_type<T>>;
+  using return_type =
+      std::conditional_t<std::is_same_v<input_type<T>, _cl_mem*>, std::vector<_cl_mem*>, native_types::return_type<T>>;
 };
 template <>
 struct backend_traits<backend::level_zero>
     : detail::native_types<_ze_driver_handle_t*, _ze_device_handle_t*, _ze_context_handle_t*,
-                           _ze_command_list_handle_t*, _ze_event_handle_t*, void*, _ze_kernel_handle_t*, _ze_module_handle_t*> {};
+                           _ze_command_list_handle_t*, _ze_event_handle_t*, void*, _ze_kernel_handle_t*,
+                           _ze_module_handle_t*> {};
 
 /// Any backend may turn up as a plugin when the program runs.
 template <backend Backend>

@@ -20,7 +20,7 @@ SICKLE_API void mirror_foreign(const buffer_base& copy, std::uintptr_t native, c
                                const event& available, bool writes_back);
 
 template <int Dimensions>
-range<Dimensions> extent_of(const foreign_shape& shape) {
+range<Dimensions> image_range(const foreign_shape& shape) {
   return make_index<range<Dimensions>>([&](int axis) { return shape.extent[axis]; });
 }
 
@@ -44,7 +44,7 @@ unsampled_image<Dimensions, AllocatorT> make_unsampled_image(
     const backend_input_t<Backend, unsampled_image<Dimensions, AllocatorT>>& native, const context& owner,
     const event& available = {}) {
   const detail::foreign_shape shape = detail::shape_of_foreign(Backend, (std::uintptr_t)native, owner, Dimensions);
-  unsampled_image<Dimensions, AllocatorT> made{shape.format, detail::extent_of<Dimensions>(shape)};
+  unsampled_image<Dimensions, AllocatorT> made{shape.format, detail::image_range<Dimensions>(shape)};
   detail::mirror_foreign(detail::state_access::of(made), (std::uintptr_t)native, owner, available, true);
   return made;
 }
@@ -55,7 +55,7 @@ sampled_image<Dimensions, AllocatorT> make_sampled_image(
     image_sampler sampler, const event& available = {}) {
   const detail::foreign_shape shape = detail::shape_of_foreign(Backend, (std::uintptr_t)native, owner, Dimensions);
   sampled_image<Dimensions, AllocatorT> made{static_cast<const void*>(nullptr), shape.format, sampler,
-                                             detail::extent_of<Dimensions>(shape)};
+                                             detail::image_range<Dimensions>(shape)};
   detail::mirror_foreign(detail::state_access::of(made), (std::uintptr_t)native, owner, available, false);
   return made;
 }

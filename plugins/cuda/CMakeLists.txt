@@ -7,4 +7,4 @@ if(NOT SICKLE_CUDA_HEADERS)
 endif()
 
 sickle_add_stream_plugin(cuda "${SICKLE_CUDA_HEADERS}")
-target_sources(sycl-plugin-cuda PRIVATE batch.cpp)
+target_sources(sycl-plugin-cuda PRIVATE batch.cpp foreign_kernels.cpp)

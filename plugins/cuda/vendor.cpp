@@ -33,6 +33,7 @@ constexpr sickle_placement_extension placement_table{sizeof(sickle_placement_ext
 
 const void* own_extension(std::string_view name) noexcept {
   if (name == SICKLE_EXTENSION_BATCHES) return &batch_table;
+  if (name == SICKLE_EXTENSION_FOREIGN_CODE) return &foreign_code_table;
   return name == SICKLE_EXTENSION_PLACEMENT ? &placement_table : nullptr;
 }
 

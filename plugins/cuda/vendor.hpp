@@ -88,6 +88,10 @@ struct symbols {
   SICKLE_VENDOR_FUNCTION(cuGraphExecMemsetNodeSetParams)
   SICKLE_VENDOR_FUNCTION(cuGraphExecDestroy)
   SICKLE_VENDOR_FUNCTION(cuGraphLaunch)
+  // From CUDA 12.3 and 12.4.
+  CUresult (*function_name)(const char**, CUfunction) = decltype(function_name)(library.find("cuFuncGetName"));
+  CUresult (*parameter_info)(CUfunction, size_t, size_t*,
+                             size_t*) = decltype(parameter_info)(library.find("cuFuncGetParamInfo"));
   // The first versions of these, which every driver has.
   SICKLE_VENDOR_SYMBOL(advise, "cuMemAdvise", CUresult(CUdeviceptr, size_t, CUmem_advise, CUdevice))
   SICKLE_VENDOR_SYMBOL(add_kernel_node, "cuGraphAddKernelNode",
@@ -98,5 +102,6 @@ struct symbols {
 
 CUDA_MEMCPY3D box_of(const sickle_copy& copy);
 extern const sickle_batch_extension batch_table;
+extern const sickle_foreign_code_extension foreign_code_table;
 
 }  // namespace sickle::plugin::vendor

@@ -56,30 +56,31 @@ TYPED_TEST(interop, an_event_made_from_a_native_one_orders_commands) {
   EXPECT_EQ(download(other, number.get(), 1)[0], 999991);
 }
 
-/// With an nd_range, the function object is the native kernel's first argument.
-struct add_to_each {
-  int* values;
-  int amount;
-  void operator()(sycl::nd_item<1> item) const { values[item.get_global_id(0)] += amount; }
+/// The function object of a single task is its native kernel's first argument.
+struct append_one_digit {
+  int* number;
+  int digit;
+  void operator()() const { *number = *number * 10 + digit; }
 };
 
 TYPED_TEST(interop, a_kernel_made_from_a_native_one_takes_arguments_by_position) {
   constexpr backend ours = TypeParam::value;
+  if (ours == backend::hip) GTEST_SKIP() << "HIP takes no arguments by position";
   sycl::queue& queue = this->queue;
-  const auto values = make_usm<int>(queue, 8, sycl::usm::alloc::device);
-  const sycl::nd_range<1> space{8, 4};
-  queue.parallel_for(space, add_to_each{values.get(), 1});
-  const sycl::kernel own = sycl::get_kernel_bundle<add_to_each, sycl::bundle_state::executable>(queue.get_context())
-                               .template get_kernel<add_to_each>();
-  EXPECT_THAT([&] { queue.parallel_for(space, own); }, fails_with(errc::invalid));
+  const auto number = make_usm<int>(queue, 1, sycl::usm::alloc::device);
+  queue.single_task(append_one_digit{number.get(), 1});
+  const sycl::kernel own =
+      sycl::get_kernel_bundle<append_one_digit, sycl::bundle_state::executable>(queue.get_context())
+          .template get_kernel<append_one_digit>();
+  EXPECT_THAT([&] { queue.single_task(own); }, fails_with(errc::invalid));
 
   const sycl::kernel foreign = sycl::make_kernel<ours>(sycl::get_native<ours>(own), queue.get_context());
   EXPECT_EQ(sycl::get_native<ours>(foreign), sycl::get_native<ours>(own));
   queue.submit([&](sycl::handler& group) {
-    group.set_arg(0, add_to_each{values.get() + 4, 10});
-    group.parallel_for(sycl::nd_range<1>{4, 4}, foreign);
+    group.set_arg(0, append_one_digit{number.get(), 2});
+    group.single_task(foreign);
   });
-  EXPECT_THAT(download(queue, values.get(), 8), testing::ElementsAre(1, 1, 1, 1, 11, 11, 11, 11));
+  EXPECT_EQ(download(queue, number.get(), 1)[0], 12);
   EXPECT_THAT(([&] { queue.parallel_for(sycl::nd_range<1>{5, 4}, foreign); }), fails_with(errc::nd_range));
 }
 

@@ -67,7 +67,8 @@ TEST_F(opencl_interop, a_kernel_takes_accessors_local_memory_pointers_cl_mem_and
 
 TEST_F(opencl_interop, the_last_dimension_of_a_range_is_opencls_first) {
   const sycl::kernel sizes = kernel_of(
-      "kernel void sizes(global int* out) { for (int d = 0; d < 2; ++d) out[d] = get_global_size(d) * get_work_dim(); }");
+      "kernel void sizes(global int* out) { for (int d = 0; d < 2; ++d) out[d] = get_global_size(d) * get_work_dim(); "
+      "}");
   sycl::buffer<int> out{2};
   queue.submit([&](sycl::handler& group) {
     group.set_arg(0, sycl::accessor{out, group});
@@ -156,7 +157,7 @@ TEST_F(opencl_interop, an_image_starts_from_its_cl_mem_and_ends_in_it) {
   }
   const std::size_t origin[3]{}, all[3]{3, 2, 1};
   clEnqueueReadImage(native_queue, memory, CL_TRUE, origin, all, 0, 0, pixels.data(), 0, nullptr, nullptr);
-  EXPECT_THAT(std::span(pixels).subspan(7, 6), ElementsAre(7, -1, -1, -1, -1, 12));
+  EXPECT_THAT(std::vector(&pixels[7], &pixels[13]), ElementsAre(7, -1, -1, -1, -1, 12));
 }
 
 TEST_F(opencl_interop, a_host_task_writes_a_buffer_through_a_cl_mem) {

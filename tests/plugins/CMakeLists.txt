@@ -1,3 +1,7 @@
+add_test(NAME version_1_of_the_plugin_interface_keeps_its_layout COMMAND "${CMAKE_CXX_COMPILER}" -std=c++17 -fsyntax-only
+  "-I${PROJECT_SOURCE_DIR}/include" "${CMAKE_CURRENT_SOURCE_DIR}/frozen_interface.cpp")
+sickle_lint(frozen_interface.cpp)
+
 add_library(counting_module MODULE counting_module.c)
 target_link_libraries(counting_module PRIVATE sickle_headers)
 

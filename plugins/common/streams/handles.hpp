@@ -112,6 +112,19 @@ void destroy_on_device(Handle* handle) {
   owner.reset();
 }
 
+/// Calls `issue` with the lane's stream, between the mark's events.
+template <typename Issue>
+void queue(sickle_lane lane, sickle_mark mark, Issue issue) {
+  const device_scope scope(lane->device);
+  const vendor::stream stream = lane->stream.get();
+  if (mark && mark->start) {
+    mark->times.reset();
+    vendor::check(vendor::api().event_record(mark->start.get(), stream), "record an event");
+  }
+  issue(stream);
+  if (mark) vendor::check(vendor::api().event_record(mark->end.get(), stream), "record an event");
+}
+
 /// Must come before a launch is queued or recorded.
 void make_room_for_local_memory(sickle_device device, const sickle_launch& launch);
 

@@ -11,19 +11,6 @@ using vendor::check;
 /// A kernel must ask before it uses more.
 constexpr uint64_t default_local_memory_limit = 48 << 10;
 
-/// Calls `issue` with the lane's stream, between the mark's events.
-template <typename Issue>
-void queue(sickle_lane lane, sickle_mark mark, Issue issue) {
-  const device_scope scope(lane->device);
-  const vendor::stream stream = lane->stream.get();
-  if (mark && mark->start) {
-    mark->times.reset();
-    check(api().event_record(mark->start.get(), stream), "record an event");
-  }
-  issue(stream);
-  if (mark) check(api().event_record(mark->end.get(), stream), "record an event");
-}
-
 bool is_on_host(sickle_memory_kind kind) { return kind == SICKLE_MEMORY_HOST || kind == SICKLE_MEMORY_PAGEABLE; }
 
 /// The drivers' own copies from host to host hold the caller until the stream has drained.

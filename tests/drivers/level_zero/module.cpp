@@ -74,6 +74,10 @@ void get_kernel_properties(ze_kernel_handle_t kernel, ze_kernel_properties_t* pr
   properties->maxNumSubgroups = std::min<size_t>(limit, max_group_size) / properties->maxSubgroupSize;
 }
 
+void get_kernel_name(ze_kernel_handle_t kernel, size_t* size, char* name) {
+  clGetKernelInfo(live(kernel).native, CL_KERNEL_FUNCTION_NAME, name ? *size : 0, name, size);
+}
+
 void set_group_size(ze_kernel_handle_t kernel, uint32_t x, uint32_t y, uint32_t z) {
   const uint64_t size = uint64_t{x} * y * z;
   require(size != 0 && size <= max_group_size, "a group's size is within the device's limits",
@@ -111,6 +115,7 @@ TEST_DRIVER_TABLE(ModuleBuildLog, ze_module_build_log_dditable_t) {
 
 TEST_DRIVER_TABLE(Kernel, ze_kernel_dditable_t) {
   table.pfnCreate = entry<create_kernel>;
+  table.pfnGetName = entry<get_kernel_name>;
   table.pfnGetProperties = entry<get_kernel_properties>;
   table.pfnSetGroupSize = exclusive_entry<set_group_size>;
   table.pfnSetArgumentValue = exclusive_entry<set_argument>;
