@@ -334,6 +334,16 @@ typedef struct sickle_placement_extension {
   sickle_status (*keep_on_host)(sickle_device device, const void* pointer, uint64_t size, uint32_t keep);
 } sickle_placement_extension;
 
+#define SICKLE_EXTENSION_AFFINITY "affinity"
+/* Goes with "sub_devices", whose create then also takes these parts as a parent. */
+typedef struct sickle_affinity_extension {
+  size_t size;
+  /* Divides a listed device, or one of these parts, among the data caches of a level from 1 to 4, or among NUMA nodes
+   * for level 0. The count is 0 if there is no such level. The arrays last for the process. */
+  sickle_status (*divide)(sickle_device parent, uint32_t level, const sickle_device** parts,
+                          const uint32_t** compute_units, uint32_t* count);
+} sickle_affinity_extension;
+
 #define SICKLE_EXTENSION_NATIVE_DETAILS "native_details"
 typedef struct sickle_native_details_extension {
   size_t size;

@@ -38,7 +38,7 @@ void check_geometry(const sickle_launch& launch) {
 
 sickle_lane lane_create(sickle_context /*context*/, sickle_device device) {
   sickle_lane lane = thread_pool::instance().create_lane();
-  lane->limit_threads(device->thread_limit);
+  lane->limit_threads(device->thread_limit, device->cpus);
   return lane;
 }
 

@@ -8,11 +8,11 @@
 namespace sickle::plugin {
 namespace {
 
-void create_sub_device(sickle_device /*parent*/, uint32_t compute_units, sickle_device* device) {
+void create_sub_device(sickle_device parent, uint32_t compute_units, sickle_device* device) {
   static std::mutex mutex;
   static auto& all = *new std::deque<sickle_device_t>;
   const std::lock_guard lock(mutex);
-  *device = &all.emplace_back(sickle_device_t{compute_units});
+  *device = &all.emplace_back(sickle_device_t{compute_units, parent->cpus});
 }
 
 constexpr sickle_sub_device_extension sub_device_table{sizeof(sickle_sub_device_extension), guarded<create_sub_device>};
@@ -22,6 +22,7 @@ constexpr sickle_sub_device_extension sub_device_table{sizeof(sickle_sub_device_
 const char* const name = "host";
 
 const void* extension(std::string_view name) noexcept {
+  if (name == SICKLE_EXTENSION_AFFINITY) return &affinity_table;
   return name == SICKLE_EXTENSION_SUB_DEVICES ? &sub_device_table : nullptr;
 }
 

@@ -62,7 +62,7 @@ class thread_pool::helper {
         break;
       }
       begin_work();
-      if (!run(lane, at.position, has_claim)) break;
+      if (!(lane.cpus() ? run_confined(lane, at.position, has_claim) : run(lane, at.position, has_claim))) break;
     }
     return at;
   }
@@ -73,6 +73,11 @@ class thread_pool::helper {
   virtual void begin_work() = 0;
   /// Asked before each piece of a command that is worth sharing.
   virtual bool may_share() = 0;
+
+  [[gnu::noinline]] bool run_confined(timeline& lane, uint64_t limit, bool has_claim) {
+    const confinement moved(*lane.cpus());
+    return run(lane, limit, has_claim);
+  }
 
   /// False if it leaves the lane in the middle of a split command.
   bool run(timeline& lane, uint64_t limit, bool has_claim) {
@@ -338,6 +343,7 @@ void thread_pool::start_worker() {
   pthread_sigmask(SIG_SETMASK, &blocked, &previous);
   const auto main = [](void* pool) -> void* {
     pthread_setname_np(pthread_self(), "sycl-worker");
+    std::unique_lock(static_cast<thread_pool*>(pool)->mutex_).unlock();  // Its starter has then set its CPUs.
     worker(*static_cast<thread_pool*>(pool)).run();
   };
   ++awake_;
@@ -350,6 +356,7 @@ void thread_pool::start_worker() {
     --watching_;
     fail(SICKLE_FAILED, "cannot start a thread to run kernels: ", std::strerror(error));
   }
+  confinement::exempt(thread);
   pthread_detach(thread);
   ++started_;
 }

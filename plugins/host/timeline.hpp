@@ -6,6 +6,7 @@
 #include <optional>
 #include <vector>
 
+#include "host/affinity.hpp"
 #include "host/command_queue.hpp"
 #include "host/race_detector.hpp"
 
@@ -21,7 +22,12 @@ class timeline {
 
   command_queue& commands() { return commands_; }
   /// While the lane is idle. With fewer threads than cores, a command has a share for each, which is taken whole.
-  void limit_threads(uint32_t count) { thread_limit_.store(count, std::memory_order_relaxed); }
+  void limit_threads(uint32_t count, const cpu_mask* cpus) {
+    thread_limit_.store(count, std::memory_order_relaxed);
+    cpus_.store(cpus, std::memory_order_relaxed);
+  }
+  /// Where its commands run; null for anywhere.
+  const cpu_mask* cpus() const { return cpus_.load(std::memory_order_relaxed); }
 
   /// Makes the command just pushed visible, ahead of any later load by this thread, and gives its position.
   uint64_t publish() {
@@ -100,6 +106,7 @@ class timeline {
   alignas(false_sharing_range) std::atomic<bool> invites_help_ = false;
   std::vector<share> shares_;
   std::atomic<uint32_t> thread_limit_ = UINT32_MAX;
+  std::atomic<const cpu_mask*> cpus_ = nullptr;
   std::mutex sleep_mutex_;
   std::condition_variable sleepers_;
 };

@@ -66,7 +66,9 @@ device::device() : device(default_selector_v) {}
 backend device::get_backend() const noexcept { return state_->backend().id(); }
 platform device::get_platform() const { return state_access::make<platform>(state_->platform); }
 bool device::has(aspect feature) const { return state_->has(feature); }
-bool device::has_extension(const std::string& extension) const { return std::ranges::count(get_info<info::device::extensions>(), extension) != 0; }
+bool device::has_extension(const std::string& extension) const {
+  return std::ranges::count(get_info<info::device::extensions>(), extension) != 0;
+}
 std::vector<device> device::get_devices(info::device_type type) { return of_type(registry::get().devices(), type); }
 
 std::vector<device> device::partition_equally(std::size_t count) const {
@@ -80,14 +82,16 @@ std::vector<device> device::partition_by_counts(const std::vector<std::size_t>& 
   return detail::handles_of<device>(partition(*state_, info::partition_property::partition_by_counts, counts));
 }
 
-std::vector<device> device::partition_by_affinity_domain(info::partition_affinity_domain /*domain*/) const {
-  detail::fail(errc::feature_not_supported, "{} cannot be divided by affinity domain", state_->label());
+std::vector<device> device::partition_by_affinity_domain(info::partition_affinity_domain domain) const {
+  return detail::handles_of<device>(partition(*state_, domain));
 }
 
 platform::platform() : platform(default_selector_v) {}
 backend platform::get_backend() const noexcept { return state_->backend->id(); }
 std::vector<device> platform::get_devices(info::device_type type) const { return of_type(state_->devices, type); }
-bool platform::has_extension(const std::string& extension) const { return std::ranges::count(get_info<info::platform::extensions>(), extension) != 0; }
+bool platform::has_extension(const std::string& extension) const {
+  return std::ranges::count(get_info<info::platform::extensions>(), extension) != 0;
+}
 
 bool platform::has(aspect feature) const {
   return std::ranges::all_of(state_->devices, [&](const device_state* member) { return member->has(feature); });

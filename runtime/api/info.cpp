@@ -72,7 +72,8 @@ Answer only_on_opencl(const device_state& state, const char* descriptor, Answer 
 }
 
 std::vector<std::string> extensions_of(const device_state& state, bool of_platform) {
-  const auto* const details = state.backend().extension<sickle_native_details_extension>(SICKLE_EXTENSION_NATIVE_DETAILS);
+  const auto* const details =
+      state.backend().extension<sickle_native_details_extension>(SICKLE_EXTENSION_NATIVE_DETAILS);
   if (details == nullptr) return {};
   const char *platform = nullptr, *device = nullptr;
   state.backend().check(details->extensions(state.root().handle, &platform, &device), "list extensions");
@@ -87,7 +88,9 @@ device parent_of(const device_state& state) {
 
 std::vector<info::partition_property> ways_to_partition(const device_state& state) {
   if (max_sub_devices(state) == 0) return {};
-  return {info::partition_property::partition_equally, info::partition_property::partition_by_counts};
+  using enum info::partition_property;
+  if (affinity_domains(state).empty()) return {partition_equally, partition_by_counts};
+  return {partition_equally, partition_by_counts, partition_by_affinity_domain};
 }
 
 #define SICKLE_DEVICE_INFO(name, type, value)                     \
@@ -130,7 +133,7 @@ std::size_t answer(khr::info::device::max_work_group_range_size, const device_st
   X(platform, vendor, state.devices.front()->info.platform_vendor)                    \
   X(platform, version, state.devices.front()->info.platform_version)                  \
   X(platform, profile, "FULL_PROFILE")                                                \
-  X(platform, extensions, extensions_of(*state.devices.front(), true))                                                         \
+  X(platform, extensions, extensions_of(*state.devices.front(), true))                \
   X(context, platform, state_access::make<platform>(state.devices.front()->platform)) \
   X(context, devices, handles_of<device>(state.devices))                              \
   X(context, atomic_memory_order_capabilities, memory_orders())                       \

@@ -5,7 +5,7 @@
 
 #include "runtime/api/event.hpp"
 #include "runtime/diagnostics/error.hpp"
-#include "runtime/scheduler/perform.hpp"
+#include "runtime/scheduler/failure.hpp"
 #include "runtime/scheduler/queue_state.hpp"
 #include "runtime/scheduler/scheduler.hpp"
 

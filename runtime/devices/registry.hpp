@@ -31,6 +31,7 @@ struct device_state {
   unsigned number = 0;  ///< Within the backend.
   const device_state* parent = nullptr;
   info::partition_property partitioned_by = info::partition_property::no_partition;
+  info::partition_affinity_domain affinity_domain = info::partition_affinity_domain::not_applicable;
 
   const plugin& backend() const { return *platform->backend; }
   const device_state& root() const { return parent != nullptr ? parent->root() : *this; }

@@ -12,4 +12,9 @@ std::uint32_t max_sub_devices(const device_state& device);
 std::vector<const device_state*> partition(const device_state& parent, info::partition_property how,
                                            const std::vector<std::size_t>& counts);
 
+/// The same, with one for each of the domains.
+std::vector<const device_state*> partition(const device_state& parent, info::partition_affinity_domain domain);
+/// Those that it can be divided by.
+std::vector<info::partition_affinity_domain> affinity_domains(const device_state& device);
+
 }  // namespace sycl::detail

@@ -72,7 +72,7 @@ TYPED_TEST(interop, a_kernel_made_from_a_native_one_takes_arguments_by_position)
   const sycl::kernel own =
       sycl::get_kernel_bundle<append_one_digit, sycl::bundle_state::executable>(queue.get_context())
           .template get_kernel<append_one_digit>();
-  EXPECT_THAT([&] { queue.single_task(own); }, fails_with(errc::invalid));
+  EXPECT_THAT([&] { queue.submit([&](sycl::handler& group) { group.single_task(own); }); }, fails_with(errc::invalid));
 
   const sycl::kernel foreign = sycl::make_kernel<ours>(sycl::get_native<ours>(own), queue.get_context());
   EXPECT_EQ(sycl::get_native<ours>(foreign), sycl::get_native<ours>(own));

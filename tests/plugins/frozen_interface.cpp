@@ -202,6 +202,12 @@ MEMBER(size, 0, size_t);
 MEMBER(keep_on_host, 8, sickle_status (*)(sickle_device, const void*, uint64_t, uint32_t));
 }  // namespace placement_extension
 
+namespace affinity_extension {
+using frozen = sickle_affinity_extension;
+MEMBER(size, 0, size_t);
+MEMBER(divide, 8, sickle_status (*)(sickle_device, uint32_t, const sickle_device**, const uint32_t**, uint32_t*));
+}  // namespace affinity_extension
+
 namespace native_details_extension {
 using frozen = sickle_native_details_extension;
 MEMBER(size, 0, size_t);
@@ -303,6 +309,7 @@ static_assert(SICKLE_EXTENSION_NATIVE_EXCHANGE == std::string_view("native_excha
 static_assert(SICKLE_EXTENSION_BATCHES == std::string_view("batches"));
 static_assert(SICKLE_EXTENSION_STAGING == std::string_view("staging"));
 static_assert(SICKLE_EXTENSION_PLACEMENT == std::string_view("placement"));
+static_assert(SICKLE_EXTENSION_AFFINITY == std::string_view("affinity"));
 static_assert(SICKLE_EXTENSION_NATIVE_DETAILS == std::string_view("native_details"));
 static_assert(SICKLE_EXTENSION_FOREIGN_CODE == std::string_view("foreign_code"));
 static_assert(SICKLE_EXTENSION_FOREIGN_MEMORY == std::string_view("foreign_memory"));

@@ -83,7 +83,7 @@ SICKLE_DEVICE_INFO(preferred_interop_user_sync, bool, only_on_opencl(state, "pre
 SICKLE_DEVICE_INFO(parent_device, sycl::device, parent_of(state))
 SICKLE_DEVICE_INFO(partition_max_sub_devices, std::uint32_t, max_sub_devices(state))
 SICKLE_DEVICE_INFO(partition_properties, std::vector<info::partition_property>, ways_to_partition(state))
-SICKLE_DEVICE_INFO(partition_affinity_domains, std::vector<info::partition_affinity_domain>, {})
+SICKLE_DEVICE_INFO(partition_affinity_domains, std::vector<info::partition_affinity_domain>, affinity_domains(state))
 SICKLE_DEVICE_INFO(partition_type_property, info::partition_property, state.partitioned_by)
-SICKLE_DEVICE_INFO(partition_type_affinity_domain, info::partition_affinity_domain, info::partition_affinity_domain::not_applicable)
+SICKLE_DEVICE_INFO(partition_type_affinity_domain, info::partition_affinity_domain, state.affinity_domain)
 // clang-format on
