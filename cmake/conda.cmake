@@ -14,6 +14,10 @@ set(Boost_USE_STATIC_LIBS OFF CACHE BOOL "conda-forge has only the shared ones")
 list(PREPEND CMAKE_PREFIX_PATH
   "${SICKLE_CONDA_DIR}/tools" "${SICKLE_CONDA_DIR}/vendors" "${SICKLE_CONDA_DIR}/vendors/targets/x86_64-linux")
 
-# LLVM's archives need conda's newest C++ library, at run time too, where a cluster's LD_LIBRARY_PATH may offer an
-# older one. An RPATH, unlike a RUNPATH, is searched first.
+# libsycl and the plugins share a program's C++ library. Linked against GCC 11's, they take that of RHEL 9 and later.
+set(CMAKE_SHARED_LINKER_FLAGS_INIT "\"-L${SICKLE_CONDA_DIR}/vendors/x86_64-conda-linux-gnu/lib\"")
+set(CMAKE_MODULE_LINKER_FLAGS_INIT "${CMAKE_SHARED_LINKER_FLAGS_INIT}")
+
+# LLVM's archives need a newer one, at run time too, where a cluster's LD_LIBRARY_PATH may offer an
+# old one. An RPATH, unlike a RUNPATH, is searched first.
 cmake_language(DEFER CALL target_link_options sycl-lower PRIVATE "-L${SICKLE_CONDA_DIR}/tools/lib" LINKER:--disable-new-dtags)

@@ -1,5 +1,8 @@
 # Runs at install time: copies clang and LLD from llvm_bin and llvm_lib into the install, for machines that have neither.
 set(to "${CMAKE_INSTALL_PREFIX}/libexec/sickle/llvm")
+if(POLICY CMP0207)
+  cmake_policy(SET CMP0207 NEW)
+endif()
 
 file(REAL_PATH "${llvm_bin}/clang" clang)
 file(REAL_PATH "${llvm_bin}/ld.lld" lld)

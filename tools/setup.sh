@@ -20,8 +20,8 @@ conda_packages=(
 declare -A conda_vendor_packages=(
   [cuda]="cuda-cudart-dev_linux-64=13.0 cuda-nvvm-tools=13.0 cuda-nvcc-tools=13.0"
   [amdgpu]="rocm-device-libs=6.4"
-  [hip]="hip-devel=6"
-  [level_zero]="level-zero-devel=1"
+  [hip]="hip-devel=6.3"
+  [level_zero]="level-zero-devel=1.29"
 )
 
 fail() {
@@ -81,6 +81,9 @@ fill_conda_prefix() {
 install_from_conda() {
   local tools=$conda_folder/tools vendors=$conda_folder/vendors part packages
   fill_conda_prefix "$tools" "${conda_packages[@]}"
+  # Clang looks in GCC's folder first, where it would find only the static C++ library.
+  ln -sf ../../../../x86_64-conda-linux-gnu/lib/libstdc++.so "$tools"/lib/gcc/x86_64-conda-linux-gnu/12.*/
+  fill_conda_prefix "$vendors" --no-deps libstdcxx-devel_linux-64=11  # For cmake/conda.cmake.
   # One at a time, so that a site whose mirror lacks one vendor's packages keeps the other backends.
   for part in "${!conda_vendor_packages[@]}"; do
     read -ra packages <<<"${conda_vendor_packages[$part]}"

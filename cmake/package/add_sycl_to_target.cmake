@@ -32,9 +32,10 @@ function(_sickle_flags_to_match_project_compiler result)
       list(APPEND flags "--gcc-install-dir=${gcc_folder}")
     endif()
     foreach(folder IN LISTS CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES)
-      # A compiler's own headers are for it alone.
-      if(NOT folder MATCHES "/c\\+\\+(/|$)|/include-fixed$" AND NOT EXISTS "${folder}/stdarg.h")
-        list(APPEND flags "-idirafter${folder}")
+      # A compiler's own headers are for it alone, and clang knows the system's.
+      if(NOT folder MATCHES "/c\\+\\+(/|$)|/include-fixed$|/usr(/local)?/include(/x86_64-linux-gnu)?$"
+         AND NOT EXISTS "${folder}/stdarg.h")
+        list(APPEND flags -isystem "${folder}")
       endif()
     endforeach()
     set_property(GLOBAL PROPERTY _SICKLE_MATCHING_FLAGS "${flags}")

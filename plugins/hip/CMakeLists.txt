@@ -6,3 +6,5 @@ if(NOT SICKLE_HIP_HEADERS)
 endif()
 
 sickle_add_stream_plugin(hip "${SICKLE_HIP_HEADERS}")
+# Newer headers deprecate calls whose successors older libraries lack.
+target_compile_options(sycl-plugin-hip PRIVATE -Wno-deprecated-declarations)

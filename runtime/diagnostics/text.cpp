@@ -4,6 +4,7 @@
 
 #include <cctype>
 
+#include <fmt/ranges.h>
 #include <spdlog/logger.h>
 #include <spdlog/sinks/stdout_sinks.h>
 

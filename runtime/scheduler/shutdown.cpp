@@ -1,6 +1,7 @@
 #include "runtime/scheduler/shutdown.hpp"
 
 #include <dlfcn.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <cstdlib>
@@ -54,7 +55,7 @@ void at_exit() {
       if (!is_raised(alert::forked)) finish_all_lanes();
     }
   };
-  if (gettid() == getpid()) {
+  if (syscall(SYS_gettid) == getpid()) {
     thread_local const finisher of_main_thread;
   }
 }

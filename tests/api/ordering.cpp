@@ -1,10 +1,9 @@
 // What waits for what, and what must not.
-#include <malloc.h>
-
 #include <latch>
 #include <thread>
 
 #include "common.hpp"
+#include "heap.hpp"
 
 namespace {
 
@@ -135,7 +134,6 @@ TEST(ordering, independent_kernels_overlap) {
 
 TEST(backlog, a_pending_command_takes_under_512_bytes_and_gives_them_back) {
   constexpr long count = 40'000;
-  const auto allocated = [] { return static_cast<long>(mallinfo2().uordblks + mallinfo2().hblkhd); };
   sycl::queue queue;
   const unsigned one = 1;
   sycl::buffer<unsigned> input{&one, 1}, state{&one, 1};
@@ -153,15 +151,15 @@ TEST(backlog, a_pending_command_takes_under_512_bytes_and_gives_them_back) {
   step(0);
   queue.wait();
 
-  const long before = allocated();
+  const long before = heap_in_use();
   {
     const sycl::host_accessor holder{state};
     for (unsigned salt = 0; salt < count; ++salt) step(salt);
-    EXPECT_LT((allocated() - before) / count, static_cast<long>(512 + closure_size));
+    EXPECT_LT((heap_in_use() - before) / count, static_cast<long>(512 + closure_size));
   }
   EXPECT_EQ(sycl::host_accessor{state}[0], expected);
   queue.wait();
-  EXPECT_LT(allocated() - before, 2 << 20);
+  EXPECT_LT(heap_in_use() - before, 2 << 20);
 }
 
 TEST(threads, opposite_accessor_orders_neither_deadlock_nor_lose_an_update) {

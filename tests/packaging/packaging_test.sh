@@ -195,6 +195,8 @@ libsycl_exports_only_its_interface() {
   local symbols name
   symbols=$(nm --dynamic --defined-only --demangle --format=just-symbols "$build/lib/libsycl.so")
   grep -q '^sycl::queue::wait' <<<"$symbols"
+  # A hidden copy of the C++ library would have its own streams, handlers and current exception.
+  prints 'NEEDED.*libstdc\+\+' readelf --dynamic "$build/lib/libsycl.so"
   if grep -Ev '^sickle_|sycl::' <<<"$symbols" || grep -E '(boost|fmt|spdlog)::' <<<"$symbols"; then false; fi
   # What the public headers do not name, no program can use.
   while read -r name; do
