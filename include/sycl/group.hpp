@@ -47,16 +47,27 @@ class group : public detail::work_group_operations {
 
   template <typename Function>
   void parallel_for_work_item(const Function& function) const noexcept {
-    detail::walk_rows<true, true>(size_, 0, size_.size(),
-                                  [&](const id_type& local) { function(make_item(local, size_, local)); });
+    const auto visit = [&](const id_type& local) { function(make_item(local, size_, local)); };
+    if (detail::__sickle_hint_is_spread()) {
+      detail::walk_team(static_cast<std::uint32_t>(size_.size()),
+                        [&](std::uint32_t item) { visit(detail::delinearize(item, size_)); });
+    } else {
+      detail::walk_rows<true, true>(size_, 0, size_.size(), visit);
+    }
   }
 
   /// Logical work-items that fall on one physical work-item share its private_memory, so they are not independent.
   template <typename Function>
   void parallel_for_work_item(range_type logical_range, const Function& function) const noexcept {
-    detail::walk_rows<false, false>(logical_range, 0, logical_range.size(), [&](const id_type& logical) {
-      function(make_item(logical, logical_range, logical % size_));
-    });
+    const auto visit = [&](const id_type& logical, const id_type& physical) {
+      function(make_item(logical, logical_range, physical));
+    };
+    if (detail::__sickle_hint_is_spread()) {
+      detail::walk_logical_range(logical_range, size_, visit);
+    } else {
+      detail::walk_rows<false, false>(logical_range, 0, logical_range.size(),
+                                      [&](const id_type& logical) { visit(logical, logical % size_); });
+    }
   }
 
   friend bool operator==(const group& lhs, const group& rhs) noexcept {
@@ -66,7 +77,7 @@ class group : public detail::work_group_operations {
 
  private:
   friend detail::internal;
-  /// The running work-group. In a hierarchical kernel one work-item stands in for all `size` of them.
+  /// The running work-group. In a hierarchical kernel, `size` need not be the size that was launched.
   explicit group(const range_type& size)
       : id_(detail::group_id<Dimensions>()), count_(detail::group_count<Dimensions>()), size_(size) {}
 

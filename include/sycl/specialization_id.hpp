@@ -15,6 +15,13 @@ struct specialization_entry {
   std::size_t offset;  ///< From the start of the list.
 };
 
+/// Null if the constant was not set. A hint (see detail/hints.hpp), which a variant answers from the values it knows.
+extern "C" inline const void* __sickle_hint_find_constant(const specialization_entry* values, const void* key) {
+  for (const specialization_entry* entry = values; entry != nullptr && entry->key != nullptr; ++entry)
+    if (entry->key == key) return reinterpret_cast<const char*>(values) + entry->offset;
+  return nullptr;
+}
+
 inline constexpr std::size_t max_specialization_alignment = 128;
 
 /// The values of the command group whose closure this thread is copying, in its device's memory. Null if it set none.
@@ -74,20 +81,14 @@ class kernel_handler {
   template <auto& Id>
   detail::specialization_value<Id> get_specialization_constant() const {
     static_cast<void>(&detail::use_of<Id>);
-    return detail::specialization_access::value_of(Id, find(detail::specialization_access::key_of(Id)));
+    using access = detail::specialization_access;
+    return access::value_of(Id, detail::__sickle_hint_find_constant(values_, access::key_of(Id)));
   }
 
  private:
   template <typename>
   friend class detail::with_kernel_handler;
   explicit kernel_handler(const detail::specialization_entry* values) : values_(values) {}
-
-  const void* find(const void* key) const {
-    if (values_ == nullptr) return nullptr;
-    for (const detail::specialization_entry* entry = values_; entry->key != nullptr; ++entry)
-      if (entry->key == key) return reinterpret_cast<const char*>(values_) + entry->offset;
-    return nullptr;
-  }
 
   const detail::specialization_entry* values_;
 };

@@ -32,7 +32,7 @@ observed_command describe_action(const command& next) {
   observed_command described;
   if (const auto* const launch = std::get_if<launch_action>(&next.action)) {
     described.kind = command_kind::kernel;
-    described.kernel = launch->kernel;
+    described.kernel = launch->kernel->generic != nullptr ? launch->kernel->generic : launch->kernel;
     described.geometry = &launch->geometry;
     described.closure = {static_cast<const char*>(next.function.data()), next.function.type().size};
   } else if (const auto* const fill = std::get_if<fill_action>(&next.action)) {

@@ -52,14 +52,19 @@ std::string identity_of(const sickle_image& image) {
   return digests;
 }
 
+std::string portable_ir_with_libraries(const sickle_image& image) {
+  std::string files{portable_ir_of(image)};
+  for (const sickle_image* library : libraries_of(image)) files += portable_ir_of(*library);
+  return files;
+}
+
 joined_image::joined_image(const sickle_image& original) : code_(original.codes[0]), image_(original) {
   const std::string identity = identity_of(original), key = "joined " + lowering_tool_identity() + identity;
   if (std::optional<cached_code> cached = read_cached_code(key)) {
     portable_ir_ = std::move(cached->bytes);
   } else {
-    std::string files{portable_ir_of(original)};
-    for (const sickle_image* library : libraries_of(original)) files += portable_ir_of(*library);
-    portable_ir_ = lower(files, {sizeof(sickle_code_target), SICKLE_CODE_PORTABLE_IR, "", ""});
+    portable_ir_ =
+        lower(portable_ir_with_libraries(original), {sizeof(sickle_code_target), SICKLE_CODE_PORTABLE_IR, "", ""});
     write_cached_code(key, SICKLE_CODE_PORTABLE_IR, portable_ir_);
   }
   code_.data = portable_ir_.data();

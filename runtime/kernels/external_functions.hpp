@@ -14,6 +14,9 @@ sickle_image_kernel with_needs_of_callees(const sickle_image_kernel& kernel);
 /// The images that hold what the kernels call, directly or not, in an order that is the same in every run.
 std::vector<const sickle_image*> libraries_of(const sickle_image& image);
 
+/// The bitcode files of the image and of its libraries, one after another, as sycl-lower takes them.
+std::string portable_ir_with_libraries(const sickle_image& image);
+
 /// An image whose only code is the portable IR of another, joined with that of its libraries.
 class joined_image {
  public:

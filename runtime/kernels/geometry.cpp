@@ -40,7 +40,7 @@ std::uint64_t item_count(const launch_request& request, std::string_view name) {
   return count;
 }
 
-/// The size that the kernel's own code sees: for a hierarchical kernel, the one that its groups of one stand in for.
+/// The size that the kernel's own code sees: for a hierarchical kernel, not the one that is launched.
 void check_logical_group(const launch_request& request, const launch_limits& limits, std::string_view name) {
   const bool is_hierarchical = request.hierarchical_local[0] != 0;
   const auto& size = is_hierarchical ? request.hierarchical_local : request.local;
@@ -75,6 +75,14 @@ void plan_nd_range(const launch_request& request, const launch_limits& limits, s
   }
   if (request.local[0] * request.local[1] * request.local[2] > limits.max_group_size)
     reject(text("a work-group of this kernel has at most {} work-items on this device", limits.max_group_size));
+}
+
+void plan_hierarchy(launch_request request, const launch_limits& limits, std::string_view name,
+                    launch_geometry& geometry) {
+  request.local[0] = limits.spreads_hierarchy ? std::min<std::size_t>(request.local[0], limits.max_group_size) : 1;
+  if (__builtin_mul_overflow(request.global[0], request.local[0], &request.global[0]))
+    fail(errc::nd_range, "{}: its work-groups have more work-items than size_t can count", name);
+  plan_nd_range(request, limits, name, geometry);
 }
 
 /// Every core gets a chunk even of a short range, as nothing says how long one work-item takes.
@@ -129,7 +137,7 @@ launch_geometry plan_geometry(const launch_request& request, const launch_limits
                               std::string_view kernel_name) {
   launch_geometry geometry{.group_count = {1, 1, 1},
                            .local_size = {1, 1, 1},
-                           .has_plan = request.kind != launch_kind::nd_range || request.scratch_per_group != 0,
+                           .has_plan = request.kind == launch_kind::range || request.scratch_per_group != 0,
                            .chunk = 0,
                            .scratch_size = 0};
   const std::uint64_t count = item_count(request, kernel_name);
@@ -139,6 +147,9 @@ launch_geometry plan_geometry(const launch_request& request, const launch_limits
   } else if (request.kind == launch_kind::nd_range) {
     check_logical_group(request, limits, kernel_name);
     plan_nd_range(request, limits, kernel_name, geometry);
+  } else if (request.kind == launch_kind::hierarchical) {
+    check_logical_group(request, limits, kernel_name);
+    plan_hierarchy(request, limits, kernel_name, geometry);
   } else if (limits.runs_in_chunks) {
     plan_chunks(count, limits, geometry);
   } else if (request.kind == launch_kind::range) {
@@ -153,6 +164,14 @@ launch_geometry plan_geometry(const launch_request& request, const launch_limits
     geometry.scratch_size = scratch_header_size + request.scratch_per_group * groups;
   }
   return geometry;
+}
+
+bool fits_one_launch(const launch_geometry& geometry, const launch_limits& limits) {
+  for (int axis = 0; axis < 3; ++axis)
+    if (geometry.group_count[axis] > limits.max_group_count[axis] ||
+        geometry.group_count[axis] * geometry.local_size[axis] > limits.max_global_size)
+      return false;
+  return true;
 }
 
 }  // namespace sycl::detail

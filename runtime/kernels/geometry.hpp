@@ -20,7 +20,8 @@ struct launch_limits {
   std::uint64_t max_global_size;                     ///< On each axis.
   std::array<std::uint32_t, 3> required_local_size;  ///< All 0 for no requirement.
   int required_dimensions;
-  bool is_cpu = false;  ///< Matters where kernels do not run in chunks.
+  bool is_cpu = false;             ///< Matters where kernels do not run in chunks.
+  bool spreads_hierarchy = false;  ///< A hierarchical kernel takes more than one work-item for each group.
 };
 
 struct launch_geometry {
@@ -35,6 +36,15 @@ struct launch_geometry {
 
 /// Throws errc::nd_range for a request that the kernel or the device cannot take.
 launch_geometry plan_geometry(const launch_request& request, const launch_limits& limits, std::string_view kernel_name);
+
+/// How many work-items the kernel's own code sees.
+inline std::uint64_t work_of(const launch_request& request) {
+  const std::uint64_t ids = request.global[0] * request.global[1] * request.global[2];
+  return request.kind == launch_kind::hierarchical ? ids * request.local[0] : ids;
+}
+
+/// Whether for_each_slice makes one launch of it.
+bool fits_one_launch(const launch_geometry& geometry, const launch_limits& limits);
 
 struct group_slice {
   std::uint64_t first[3];

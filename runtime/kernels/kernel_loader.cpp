@@ -6,9 +6,11 @@
 
 #include "runtime/diagnostics/error.hpp"
 #include "runtime/diagnostics/observer.hpp"
+#include "runtime/diagnostics/optimizations.hpp"
 #include "runtime/kernels/external_functions.hpp"
 #include "runtime/kernels/lowering.hpp"
 #include "runtime/kernels/module_builder.hpp"
+#include "runtime/kernels/variants.hpp"
 #include "runtime/scheduler/executor.hpp"
 #include "runtime/scheduler/shutdown.hpp"
 
@@ -60,7 +62,7 @@ kernel_loader::loaded_module kernel_loader::module_for(const kernel_record& reco
       (image == nullptr || (image->flags & SICKLE_IMAGE_PREFERS_HOST_CODE) != 0 || !can_build_module(device, *image)))
     return {load_module(device_, SICKLE_CODE_HOST_FUNCTION,
                         {reinterpret_cast<const char*>(&record.host_entry), sizeof record.host_entry}),
-            true};
+            SICKLE_CODE_HOST_FUNCTION};
   if (image == nullptr)
     fail(errc::kernel_not_supported,
          "this kernel has code only for the host device, not for {}: build its file with sycl++", device.label());
@@ -69,11 +71,18 @@ kernel_loader::loaded_module kernel_loader::module_for(const kernel_record& reco
   auto found = modules_.find(digest);
   if (found == modules_.end()) {
     const built_module built = build_module(device_, *image);
-    found = modules_.emplace(digest, loaded_module{built.native, built.format == SICKLE_CODE_X86_64}).first;
+    found = modules_.emplace(digest, loaded_module{built.native, built.format, built.variant_target}).first;
     // A driver's compiler sets up its own static objects on first use.
     if (modules_.size() == 1) drain_before_drivers_exit();
   }
   return found->second;
+}
+
+std::shared_ptr<const std::string> kernel_loader::keep_portable_ir(const sickle_image& image) {
+  const std::scoped_lock lock{mutex_};
+  std::shared_ptr<const std::string>& kept = modules_.at(identity_of(image)).portable_ir;
+  if (!kept) kept = std::make_shared<std::string>(portable_ir_with_libraries(image));
+  return kept;
 }
 
 const loaded_kernel& kernel_loader::load_new(kernel_record& record) {
@@ -109,7 +118,7 @@ const loaded_kernel& kernel_loader::load_new(kernel_record& record) {
           described.required_sub_group_size != 0 ? described.required_sub_group_size : info.sub_group_sizes[0],
       .static_local_memory_size = built.static_local_memory_size,
       .private_memory_size = built.private_memory_size,
-      .limits = {.runs_in_chunks = module.runs_in_chunks,
+      .limits = {.runs_in_chunks = module.format == SICKLE_CODE_X86_64 || module.format == SICKLE_CODE_HOST_FUNCTION,
                  .compute_units = info.compute_units,
                  .max_group_size = std::clamp<std::uint64_t>(built.max_group_size, 1, info.max_group_size),
                  .max_local_size = std::to_array(info.max_local_size),
@@ -117,7 +126,14 @@ const loaded_kernel& kernel_loader::load_new(kernel_record& record) {
                  .max_global_size = info.max_global_size != 0 ? info.max_global_size : UINT64_MAX,
                  .required_local_size = std::to_array(described.required_local_size),
                  .required_dimensions = static_cast<int>(described.required_local_dimensions),
-                 .is_cpu = info.type == SICKLE_DEVICE_CPU}};
+                 .is_cpu = info.type == SICKLE_DEVICE_CPU,
+                 .spreads_hierarchy = module.format == SICKLE_CODE_CUBIN || module.format == SICKLE_CODE_PTX ||
+                                      module.format == SICKLE_CODE_AMDGPU}};
+  if (const sickle_code_target* const target = module.variant_target;
+      target != nullptr && target->format != SICKLE_CODE_PORTABLE_IR && is_enabled(optimization::specialization)) {
+    kernel->least_specialized_work = least_specialized_work();
+    kernel->variants = new kernel_variants{device_, *kernel, *target, identity_of(*record.image), described.symbol};
+  }
 
   if (active_observer != nullptr) {
     const sickle_image_code code = record.image != nullptr ? record.image->codes[0] : sickle_image_code{};

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <mutex>
 #include <string>
 #include <vector>
@@ -15,6 +16,7 @@ namespace sycl::detail {
 
 class executor;
 class kernel_loader;
+class kernel_variants;
 struct device_state;
 
 /// What the compiler said of the kernel, which is nothing unless that was sycl++.
@@ -35,6 +37,9 @@ struct loaded_kernel {
   std::uint64_t static_local_memory_size;
   std::uint64_t private_memory_size;
   launch_limits limits;
+  kernel_variants* variants = nullptr;                ///< Null if it can have none.
+  std::uint64_t least_specialized_work = UINT64_MAX;  ///< In work-items.
+  const loaded_kernel* generic = nullptr;             ///< Of a variant, the kernel that it stands in for.
 };
 
 class kernel_loader {
@@ -47,10 +52,15 @@ class kernel_loader {
     return known != nullptr ? *known : load_new(record);
   }
 
+  /// A copy of the image's, joined with that of its libraries, which outlives them.
+  std::shared_ptr<const std::string> keep_portable_ir(const sickle_image& image);
+
  private:
   struct loaded_module {
     sickle_module native;
-    bool runs_in_chunks;
+    sickle_code_format format;
+    const sickle_code_target* variant_target = nullptr;
+    std::shared_ptr<const std::string> portable_ir{};
   };
 
   const loaded_kernel* find(kernel_record& record) const {

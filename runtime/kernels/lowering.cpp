@@ -77,15 +77,19 @@ bool can_lower_to(sickle_code_format format) {
   return format_name(format) != nullptr && !lowering_tool_identity().empty();
 }
 
-std::string lower(std::string_view portable_ir, const sickle_code_target& target) {
+std::string lowering_recipe(const sickle_code_target& target) {
+  return text("{} {} {}", lowering_tool_identity(), target.architecture, target.options);
+}
+
+std::string lower(std::string_view portable_ir, const sickle_code_target& target, std::vector<std::string> flags) {
   // Files in memory, not pipes: nothing can fill up and block, and no SIGPIPE can reach the program.
   const file input{make_memory_file()}, output{make_memory_file()}, messages{make_memory_file()};
   if (!input.write_all(portable_ir)) fail(errc::build, "cannot pass kernels to sycl-lower: {}", std::strerror(errno));
 
-  const std::optional<int> status =
-      run({lowering_tool_path(), text("--format={}", format_name(target.format)),
-           text("--arch={}", target.architecture), text("--options={}", target.options), "-o", "-", "-"},
-          {&input, &output, &messages});
+  flags.insert(flags.begin(),
+               {lowering_tool_path(), text("--format={}", format_name(target.format)),
+                text("--arch={}", target.architecture), text("--options={}", target.options), "-o", "-", "-"});
+  const std::optional<int> status = run(std::move(flags), {&input, &output, &messages});
   std::string code = output.read_all().value_or("");
   if (status.value_or(0) == 0 && !code.empty()) return code;  // The tool writes its output only when it succeeds.
 

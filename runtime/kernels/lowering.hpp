@@ -3,6 +3,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include <sycl/plugin.h>
 
@@ -14,7 +15,10 @@ const std::string& lowering_tool_identity();
 /// Whether the tool is there, and makes this format with no help from a vendor's toolkit.
 bool can_lower_to(sickle_code_format format);
 
-/// Throws errc::build, with the tool's messages.
-std::string lower(std::string_view portable_ir, const sickle_code_target& target);
+/// All that decides what lower() makes of an input.
+std::string lowering_recipe(const sickle_code_target& target);
+
+/// `flags` are further ones of the tool's. Throws errc::build, with the tool's messages.
+std::string lower(std::string_view portable_ir, const sickle_code_target& target, std::vector<std::string> flags = {});
 
 }  // namespace sycl::detail

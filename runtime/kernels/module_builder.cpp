@@ -44,22 +44,57 @@ const sickle_code_target* lowering_target(const device_state& device) {
   return nullptr;
 }
 
+/// Variants must round as the code that they stand in for does, and an x86-64 level decides whether there is an FMA.
+const sickle_code_target* variant_target(const device_state& device, const sickle_image_code& code) {
+  for (const sickle_code_target* target : targets_of(device))
+    if (is_exact(code, *target) && can_lower_to(target->format)) return target;
+  return lowering_target(device);
+}
+
 /// Loads the code that `produce` makes, or what the cache has under the same `recipe`.
 template <typename Produce>
 sickle_module load_through_cache(executor& device, const sickle_image& image, sickle_code_format format,
                                  const std::string& recipe, Produce produce) {
-  const sickle_device_info& info = device.info();
-  const std::string key =
-      text("{}|{}|{}|{}|{}|{}", std::string_view{reinterpret_cast<const char*>(image.digest), sizeof image.digest},
-           format, recipe, device.backend().name(), info.name, info.driver_version);
-  if (const std::optional<cached_code> cached = read_cached_code(key)) {
-    sickle_module module = nullptr;
-    if (device.backend()->module_load(device.context(), device.device().handle, cached->format, cached->bytes.data(),
-                                      cached->bytes.size(), &module) == SICKLE_OK)
-      return module;
-  }
+  const std::string key = cache_key(device, {std::begin(image.digest), std::end(image.digest)}, format, recipe);
+  const sickle_module cached = load_from_cache(device, key);
+  return cached != nullptr ? cached : load_into_cache(device, key, format, produce());
+}
 
-  const std::string code = produce();
+built_module load_embedded(executor& device, const sickle_image& image, const sickle_image_code& code) {
+  const bool is_final =
+      code.format == SICKLE_CODE_CUBIN || code.format == SICKLE_CODE_X86_64 || code.format == SICKLE_CODE_AMDGPU;
+  const sickle_module module =
+      is_final ? load_module(device, code.format, bytes_of(code))
+               : load_through_cache(device, image, code.format, text("embedded {}", digest_of(bytes_of(code))),
+                                    [&] { return std::string{bytes_of(code)}; });
+  return {module, code.format, variant_target(device.device(), code)};
+}
+
+built_module load_lowered(executor& device, const sickle_image& image, const sickle_code_target& target) {
+  return {load_through_cache(device, image, target.format, lowering_recipe(target),
+                             [&] { return lower(bytes_of(image.codes[0]), target); }),
+          target.format, &target};
+}
+
+}  // namespace
+
+std::string cache_key(const executor& device, const std::string& identity, sickle_code_format format,
+                      const std::string& recipe) {
+  const sickle_device_info& info = device.info();
+  return text("{}|{}|{}|{}|{}|{}", identity, format, recipe, device.backend().name(), info.name, info.driver_version);
+}
+
+sickle_module load_from_cache(executor& device, const std::string& key) {
+  const std::optional<cached_code> cached = read_cached_code(key);
+  sickle_module module = nullptr;
+  const bool is_loaded =
+      cached && device.backend()->module_load(device.context(), device.device().handle, cached->format,
+                                              cached->bytes.data(), cached->bytes.size(), &module) == SICKLE_OK;
+  return is_loaded ? module : nullptr;
+}
+
+sickle_module load_into_cache(executor& device, const std::string& key, sickle_code_format format,
+                              std::string_view code) {
   const sickle_module module = load_module(device, format, code);
   const void* binary = nullptr;
   std::uint64_t size = 0;
@@ -70,24 +105,6 @@ sickle_module load_through_cache(executor& device, const sickle_image& image, si
   }
   return module;
 }
-
-built_module load_embedded(executor& device, const sickle_image& image, const sickle_image_code& code) {
-  const bool is_final =
-      code.format == SICKLE_CODE_CUBIN || code.format == SICKLE_CODE_X86_64 || code.format == SICKLE_CODE_AMDGPU;
-  if (is_final) return {load_module(device, code.format, bytes_of(code)), code.format};
-  const std::string recipe = text("embedded {}", digest_of(bytes_of(code)));
-  return {load_through_cache(device, image, code.format, recipe, [&] { return std::string{bytes_of(code)}; }),
-          code.format};
-}
-
-built_module load_lowered(executor& device, const sickle_image& image, const sickle_code_target& target) {
-  const std::string recipe = text("{} {} {}", lowering_tool_identity(), target.architecture, target.options);
-  return {
-      load_through_cache(device, image, target.format, recipe, [&] { return lower(bytes_of(image.codes[0]), target); }),
-      target.format};
-}
-
-}  // namespace
 
 sickle_module load_module(executor& device, sickle_code_format format, std::string_view code) {
   sickle_module module = nullptr;

@@ -1,6 +1,7 @@
 // Gets a kernel image onto a device by the cheapest way that gives the best code.
 #pragma once
 
+#include <string>
 #include <string_view>
 
 #include <sycl/detail/image.h>
@@ -13,10 +14,19 @@ struct device_state;
 
 struct built_module {
   sickle_module native;
-  sickle_code_format format;  ///< Of the code that it came from.
+  sickle_code_format format;                 ///< Of the code that it came from.
+  const sickle_code_target* variant_target;  ///< What to lower its kernels' variants to. Null without sycl-lower.
 };
 
 sickle_module load_module(executor& device, sickle_code_format format, std::string_view code);
+
+/// For code of the device's that `recipe` makes from the image with that identity.
+std::string cache_key(const executor& device, const std::string& identity, sickle_code_format format,
+                      const std::string& recipe);
+/// Null if the cache has nothing that loads.
+sickle_module load_from_cache(executor& device, const std::string& key);
+sickle_module load_into_cache(executor& device, const std::string& key, sickle_code_format format,
+                              std::string_view code);
 
 bool can_build_module(const device_state& device, const sickle_image& image);
 

@@ -37,7 +37,7 @@ const void* specialization_values::find(const void* id) const {
   return found == values_.end() ? nullptr : found->second.data();
 }
 
-std::shared_ptr<buffer_state> specialization_values::table() const {
+std::string specialization_values::table_bytes() const {
   const std::size_t list_size = (values_.size() + 1) * sizeof(specialization_entry);
   std::string bytes((list_size + sizeof(block) - 1) / sizeof(block) * sizeof(block), '\0');
   std::size_t position = 0;
@@ -47,7 +47,9 @@ std::shared_ptr<buffer_state> specialization_values::table() const {
     position += sizeof entry;
     bytes.append(reinterpret_cast<const char*>(value.data()), value.size() * sizeof(block));
   }
-  return buffer_holding(bytes);
+  return bytes;
 }
+
+std::shared_ptr<buffer_state> specialization_values::table() const { return buffer_holding(table_bytes()); }
 
 }  // namespace sycl::detail

@@ -4,6 +4,7 @@
 #include <cstring>
 #include <map>
 #include <memory>
+#include <string>
 #include <vector>
 
 #include <sycl/specialization_id.hpp>
@@ -24,8 +25,9 @@ class specialization_values {
   /// Takes those that it has no value for.
   void add(const specialization_values& other) { values_.insert(other.values_.begin(), other.values_.end()); }
 
-  /// A buffer that starts with a list of specialization_entry. Launches with the same values share it, so a device
-  /// gets it once.
+  /// They start with a list of specialization_entry.
+  std::string table_bytes() const;
+  /// A buffer of those. Launches with the same values share it, so a device gets it once.
   std::shared_ptr<buffer_state> table() const;
 
   bool operator==(const specialization_values&) const = default;

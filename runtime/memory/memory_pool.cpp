@@ -37,8 +37,16 @@ std::size_t memory_pool::block_size(sickle_memory_kind kind, std::size_t size) c
 void* memory_pool::allocate_new(sickle_memory_kind kind, std::size_t size) {
   void* block = nullptr;
   const plugin& backend = device_.backend();
-  const sickle_status status =
-      backend->allocate(device_.context(), device_.device().handle, kind, size, alignment, &block);
+  const auto ask_for = [&](std::size_t bytes) {
+    return backend->allocate(device_.context(), device_.device().handle, kind, bytes, alignment, &block);
+  };
+  const bool needs_gap = size % alignment == 0 && is_enabled(optimization::specialization);
+  sickle_status status = SICKLE_OUT_OF_MEMORY;
+  if (needs_gap && size < device_.info().max_allocation_size) status = ask_for(size + 1);
+  if (status == SICKLE_OUT_OF_MEMORY) {
+    status = ask_for(size);
+    if (needs_gap && status == SICKLE_OK) blocks_may_touch = true;
+  }
   if (status == SICKLE_OUT_OF_MEMORY) return nullptr;
   backend.check(status, "allocate memory");
   return block;

@@ -34,6 +34,8 @@ class memory_pool {
 
   /// Counts blocks whose deallocate() waits for commands. A failing allocation waits for them.
   std::atomic<std::size_t> deferred_blocks{0};
+  /// Until memory is too tight for it, no block starts where another ends, so a pointer tells which it belongs to.
+  static inline std::atomic<bool> blocks_may_touch{false};
 
  private:
   std::size_t block_size(sickle_memory_kind kind, std::size_t size) const;

@@ -4,8 +4,10 @@
 
 #include "runtime/diagnostics/error.hpp"
 #include "runtime/diagnostics/observation.hpp"
+#include "runtime/kernels/variants.hpp"
 #include "runtime/memory/host_reserve.hpp"
 #include "runtime/memory/mutex_guard.hpp"
+#include "runtime/memory/usm_table.hpp"
 #include "runtime/scheduler/failure.hpp"
 #include "runtime/scheduler/fork.hpp"
 #include "runtime/scheduler/scheduler.hpp"
@@ -198,7 +200,7 @@ const specialization_entry* command_group::specializations() {
   if (values == nullptr || values->empty()) return nullptr;
   // The program has no handle to it, and another thread may evict it from the cache of tables.
   buffer_state& table = *kept_buffers_.emplace_back(values->table());
-  return static_cast<const specialization_entry*>(require({&table, 0, 0}, table.size));
+  return table_address_ = static_cast<const specialization_entry*>(require({&table, 0, 0}, table.size));
 }
 
 command& command_group::begin_action() {
@@ -227,14 +229,46 @@ void command_group::set_kernel(kernel_record& record, const launch_request& requ
   const launch_geometry geometry = plan_geometry(request, kernel.limits, kernel.name);
 
   capture(type, maker);
-  if (uses_local_memory_ && (!allows_local_memory_ || request.kind != launch_kind::nd_range))
+  const bool has_groups = request.kind == launch_kind::nd_range || request.kind == launch_kind::hierarchical;
+  if (uses_local_memory_ && (!allows_local_memory_ || !has_groups))
     fail(errc::kernel_argument, "{} captures a local_accessor, so it needs an nd_range or work-groups", kernel.name);
   const std::size_t local_memory_size = uses_local_memory_ ? local_memory_size_ : 0;
   if (local_memory_size + kernel.static_local_memory_size > info.local_memory_size)
     fail(errc::memory_allocation, "{} needs {} bytes of local memory, and {} has {}", kernel.name,
          local_memory_size + kernel.static_local_memory_size, device().device().label(), info.local_memory_size);
 
-  if (!geometry.is_empty()) next.action = launch_action{&kernel, geometry, local_memory_size};
+  if (geometry.is_empty()) return;
+  next.action = launch_action{&kernel, geometry, local_memory_size};
+  if (work_of(request) >= kernel.least_specialized_work || table_address_ != nullptr) specialize(record, request);
+}
+
+[[gnu::noinline]] void command_group::specialize(const kernel_record& record, const launch_request& request) {
+  auto& action = std::get<launch_action>(command_->action);
+  const loaded_kernel& kernel = *action.kernel;
+  if (kernel.variants == nullptr || !fits_one_launch(action.geometry, kernel.limits)) return;
+  boost::container::small_vector<address_range, 8> buffers;
+  for (const requirement& needed : requirements_) {
+    const std::uintptr_t start = reinterpret_cast<std::uintptr_t>(needed.address) - needed.access.begin;
+    if (!memory_pool::blocks_may_touch) buffers.push_back({start, start + needed.root->size});
+  }
+  const auto find_allocation = [](std::uintptr_t address) -> std::optional<address_range> {
+    const std::optional<usm_allocation> found = find_usm(reinterpret_cast<const void*>(address));
+    if (!found || memory_pool::blocks_may_touch) return std::nullopt;
+    const auto start = reinterpret_cast<std::uintptr_t>(found->block);
+    return address_range{start, start + found->block_size};
+  };
+  const std::string table = table_address_ == nullptr ? "" : (bundle_ ? bundle_->values : *values_).table_bytes();
+  const closure& function = command_->function;
+  kernel.variants->specialize(action,
+                              {action.geometry,
+                               {static_cast<const char*>(function.data()), function.type().size},
+                               kernel.pointer_offsets,
+                               {buffers.data(), buffers.size()},
+                               find_allocation,
+                               table,
+                               table_address_,
+                               kernel.variants->merging_for(action.geometry, request.kind)},
+                              work_of(request), *record.image);
 }
 
 void command_group::set_host_task(const closure_type& type, void* maker, host_task_action task) {

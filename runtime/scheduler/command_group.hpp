@@ -74,6 +74,8 @@ class command_group {
   };
 
   void capture(const closure_type& type, void* maker);
+  /// Lets a variant of the kernel take the launch, if one fits.
+  void specialize(const kernel_record& record, const launch_request& request);
   void append_to_queue();
   void check_bundle(const kernel_record& record) const;
   void link_buffers();
@@ -91,6 +93,7 @@ class command_group {
   std::shared_ptr<const bundle_contents> bundle_;
   std::unique_ptr<specialization_values> values_;
   std::shared_ptr<foreign_arguments> arguments_;
+  const specialization_entry* table_address_ = nullptr;
   std::size_t local_memory_size_ = 0;
   bool has_action_ = false;
   bool has_pins_ = false;

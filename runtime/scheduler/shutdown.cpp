@@ -8,6 +8,7 @@
 
 #include <sycl/handler.hpp>
 
+#include "runtime/kernels/background.hpp"
 #include "runtime/memory/resident_buffers.hpp"
 #include "runtime/scheduler/backend_context.hpp"
 #include "runtime/scheduler/scheduler.hpp"
@@ -44,6 +45,7 @@ void at_exit() {
   finish_own_host_task();  // If it called exit, it will never return.
   resident_buffers::get().bring_all_home();
   drain();
+  end_background();
 }
 
 /// A driver that compiles on its own thread, as PoCL does, goes on registering exit handlers after ours. Only the main
@@ -52,7 +54,9 @@ void at_exit() {
   struct finisher {
     ~finisher() {
       raise_alert(alert::exiting);
-      if (!is_raised(alert::forked)) finish_all_lanes();
+      if (is_raised(alert::forked)) return;
+      finish_all_lanes();
+      end_background();
     }
   };
   if (syscall(SYS_gettid) == getpid()) {

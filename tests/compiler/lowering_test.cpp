@@ -1,5 +1,7 @@
 // The code that sycl-lower makes for each target.
+#include <map>
 #include <regex>
+#include <sstream>
 
 #include "workshop.hpp"
 
@@ -148,6 +150,17 @@ TEST_F(cuda_lowering, a_closure_whose_address_is_needed_stays_off_the_stack) {
   EXPECT_THAT(ptx("sm_80"), AllOf(HasSubstr(".version 7.7"), Not(HasSubstr(".local"))));
 }
 
+TEST_F(cuda_lowering, a_captured_struct_is_copied_only_if_it_is_changed_and_then_not_by_bytes) {
+  const auto kernel = [](const std::string& change) {
+    return "struct table { int values[400]; } all{}; const auto pick = [=](table own) { " + change +
+           " p[0] = own.values[p[1]]; }; q.single_task([=] { pick(all); });";
+  };
+  compile(kernel(""));
+  EXPECT_THAT(ptx(), Not(HasSubstr(".local")));
+  compile(kernel("own.values[p[2]] = 1;"));
+  EXPECT_THAT(ptx(), AllOf(HasSubstr("st.local"), Not(HasSubstr("st.local.b8"))));
+}
+
 TEST_F(cuda_lowering, ptx_has_the_lowest_version_that_its_architecture_allows) {
   compile(triad);
   EXPECT_THAT(ptx("sm_70"), HasSubstr(".version 6.3\n.target sm_70"));
@@ -193,6 +206,72 @@ TEST_F(cuda_lowering, the_elements_of_a_vec_load_together) {
   compile(R"(auto* v = (sycl::float4*)p; auto* w = (sycl::float2*)p; float* x = (float*)p;
     q.parallel_for(p[1], [=](sycl::id<1> i) { x[i] = v[i].x() + v[i].y() + v[i].z() + v[i].w() + w[i].x() + w[i].y(); });)");
   EXPECT_THAT(ptx(), AllOf(HasSubstr("ld.global.v4"), HasSubstr("ld.global.v2")));
+}
+
+TEST_F(cuda_lowering, a_hierarchical_kernel_has_shared_variables_and_only_the_barriers_that_it_needs) {
+  compile(R"(q.submit([&](sycl::handler& h) {
+    h.parallel_for_work_group(sycl::range(2, 2), sycl::range(8, 4), [=](sycl::group<2> g) {
+      int tile[8][4];
+      sycl::private_memory<int, 2> own{g};
+      g.parallel_for_work_item([&](sycl::h_item<2> i) { tile[i.get_local_id(0)][i.get_local_id(1)] = own(i) = p[i.get_global_id(1)]; });
+      g.parallel_for_work_item([&](sycl::h_item<2> i) { p[i.get_global().get_linear_id()] = tile[own(i)][1]; });
+    }); });)");
+  EXPECT_THAT(ptx(), AllOf(HasSubstr("group_variable[128]"), ContainsRegex("st.shared.*bar.sync.*ld.shared"),
+                           Not(ContainsRegex("bar.sync.*bar.sync")), Not(HasSubstr(".local"))));
+}
+
+/// Facts as libsycl would write them, of words that are wholly known.
+std::string exactly(const std::map<unsigned, std::uint64_t>& words) {
+  std::ostringstream list;
+  for (const auto& [word, value] : words) list << std::hex << word << ":ffffffffffffffff:" << value << ",";
+  return list.str();
+}
+
+/// A range of 2^20 in groups of 256, which may merge by 2 or 4. The kernel's captures start at word 0xf.
+const std::string large_range =
+    "--facts=" + exactly({{0, 256}, {1, 1}, {2, 1}, {3, 4096}, {6, 0x15}, {0xb, 0}, {0xe, 1 << 20}});
+
+TEST_F(cuda_lowering, a_variant_loads_vectors_where_it_knows_alignment_and_says_what_it_relied_on) {
+  compile(triad);
+  const auto variant = [](const std::string& facts) {
+    return lower({"--format=ptx", "--arch=sm_90", "--kernel=sycl_triad_0", large_range + facts});
+  };
+  EXPECT_THAT(variant("f:f:0,10:f:0,11:ffffffffffffffff:1234567840400000,12:f:0,13:2c0:2c0"),
+              AllOf(testing::StartsWith("4 "), HasSubstr(",11:ffffffff:40400000,"), HasSubstr("0f40400000"),
+                    HasSubstr("ld.global.nc.v4"), HasSubstr("st.global.v4")));
+  EXPECT_THAT(variant("f:f:4,10:f:0,12:f:0,13:2c0:0"),
+              AllOf(testing::StartsWith("4 "), Not(HasSubstr(".nc")), Not(HasSubstr(".v4"))));
+}
+
+TEST_F(cuda_lowering, a_variant_leaves_approximate_math_on_its_constants_to_the_chip) {
+  compile(
+      "float x = p[0], *y = (float*)p; q.parallel_for<class k>(p[1], [=](size_t i) { y[i] = sycl::native::sin(x); });");
+  EXPECT_THAT(lower({"--format=ptx", "--arch=sm_90", "--kernel=sycl_k_0", large_range + "10:ffffffff:40400000"}),
+              AllOf(HasSubstr(",10:ffffffff:40400000"), ContainsRegex("%dynamic_smem_size.*sin.approx")));
+  EXPECT_THAT(lower({"--format=x86-64", "--kernel=sycl_k_0", large_range + "10:ffffffff:40400000"}),
+              testing::StartsWith("0\n"));
+}
+
+TEST_F(cuda_lowering, a_variant_has_specialization_constants_as_constants) {
+  write_source("app.cpp",
+               "constexpr sycl::specialization_id<int> factor{3};\n" + program(R"(q.submit([&](sycl::handler& h) {
+    h.parallel_for<class k>(p[1], [=](size_t i, sycl::kernel_handler values) { p[i] *= values.get_specialization_constant<factor>(); }); });)"));
+  sycl({"-c", "-save-temps", "app.cpp"});
+  std::smatch key;
+  const std::string ir = read("app-sycl.ll");
+  ASSERT_TRUE(std::regex_search(ir, key, std::regex(R"(inttoptr \(i64 (-?\d+))")));
+  // The table starts at word 0x12: one entry, the end of the list, and the value.
+  const std::string table =
+      exactly({{7, 40}, {8, 0x10}, {0x12, std::stoll(key[1])}, {0x13, 32}, {0x14, 0}, {0x15, 0}, {0x16, 7777}});
+  EXPECT_THAT(lower({"--format=ptx", "--arch=sm_90", "--kernel=sycl_k_0", large_range + table + "f:f:0"}),
+              AllOf(ContainsRegex("mul.lo.s32[^;]*7777"), Not(HasSubstr("ld.global.nc")), Not(HasSubstr("constants"))));
+}
+
+TEST_F(cuda_lowering, a_sum_of_bytes_loads_vectors) {
+  compile(R"(auto* bytes = (unsigned char*)p;
+    q.parallel_for<class k>(p[1], sycl::reduction(p, sycl::plus<>()), [=](size_t i, auto& sum) { sum += bytes[i]; });)");
+  EXPECT_THAT(lower({"--format=ptx", "--arch=sm_90", "--kernel=sycl_k_0", large_range + exactly({{3, 16}}) + "11:f:0"}),
+              HasSubstr("ld.global.v4"));
 }
 
 TEST_F(lowering, spirv_gets_no_narrow_counter_for_a_remainder_in_a_loop) {

@@ -1,1 +1,1 @@
-sickle_add_device_test(kernel_api SOURCES groups.cpp index_spaces.cpp memory.cpp reductions.cpp stream.cpp)
+sickle_add_device_test(kernel_api SOURCES groups.cpp hierarchy.cpp index_spaces.cpp memory.cpp reductions.cpp stream.cpp)

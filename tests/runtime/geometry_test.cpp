@@ -66,6 +66,15 @@ TEST(geometry, chunks_cover_the_range_and_reach_every_core) {
   }
 }
 
+TEST(geometry, a_hierarchical_group_is_one_work_item_unless_the_code_spreads_it) {
+  const launch_request request{launch_kind::hierarchical, 2, {5, 3, 1}, {48, 1, 1}, 0, {16, 3, 1}};
+  launch_limits spreading = gpu;
+  spreading.spreads_hierarchy = true;
+  EXPECT_THAT(plan_geometry(request, spreading, "k").local_size, ElementsAre(48, 1, 1));
+  EXPECT_THAT(plan_geometry(request, spreading, "k").group_count, ElementsAre(5, 3, 1));
+  EXPECT_THAT(plan_geometry(request, gpu, "k").local_size, ElementsAre(1, 1, 1));
+}
+
 TEST(geometry, an_empty_range_launches_nothing) { EXPECT_TRUE(range(gpu, 8, 0).is_empty()); }
 
 TEST(geometry, an_invalid_launch_names_its_sizes_as_the_program_wrote_them) {

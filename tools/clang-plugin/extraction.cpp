@@ -44,22 +44,25 @@ void describe_builtin(Function& function, builtin kind) {
   if (kind == builtin::independent_iteration) function.setOnlyAccessesInaccessibleMemory();
 }
 
-/// The other file's code may do anything that a kernel can.
-bool calls_another_file(const Function& function) {
-  return any_of(instructions(function), [](const Instruction& instruction) {
+bool calls_any(const Function& function, StringRef prefix) {
+  return any_of(instructions(function), [&](const Instruction& instruction) {
     const auto* call = dyn_cast<CallInst>(&instruction);
-    return call && call->getCalledFunction() && is_external(*call->getCalledFunction());
+    return call && call->getCalledOperand()->getName().starts_with(prefix);
   });
 }
+
+/// The other file's code may do anything that a kernel can.
+bool calls_another_file(const Function& function) { return calls_any(function, external_prefix); }
 
 /// Built-ins are lowered in kernels alone, and odd integers are split within one function.
 bool must_be_inlined(const Function& function) {
   return function.isVarArg() || has_odd_integer(function.getFunctionType()) || calls_another_file(function) ||
+         calls_any(function, hint_prefix) ||
          calls_builtin(function, [](builtin kind) { return kind != builtin::trap; });
 }
 
 bool is_synchronizing(const Function& function) {
-  return calls_builtin(function, synchronizes) || calls_another_file(function) ||
+  return calls_builtin(function, synchronizes) || calls_another_file(function) || calls_any(function, hint_prefix) ||
          any_of(instructions(function), [](const Instruction& instruction) { return instruction.isAtomic(); });
 }
 
@@ -238,7 +241,7 @@ class extractor final : ValueMaterializer {
       keep_alignments(function, program_.is_method_of_aligned_class(*body));
       if (program_.may_contract(*body)) allow_contraction(function);
       state.required = program_.requirements_of(*body);
-      state.is_never_inlined = program_.is_never_inlined(*body) || function.getName().starts_with(math_prefix);
+      state.is_never_inlined = program_.is_never_inlined(*body) || is_replaceable(function);
     } else if (original && program_.is_sycl_external(*original)) {
       define_as_import(function);
       state.required = program_.requirements_of(*original);
@@ -353,7 +356,7 @@ void make_portable(Module& module, std::vector<kernel>& kernels) {
   optimizer(nullptr, no_library(module)).run(module, "globaldce");
 
   for (GlobalValue& global : module.global_values())
-    if (global.hasLocalLinkage() && !global.getName().starts_with(math_prefix))
+    if (global.hasLocalLinkage() && !(isa<Function>(global) && is_replaceable(cast<Function>(global))))
       global.setName(isa<Function>(global) ? "function" : "constant");
   for (kernel& kernel : kernels) {
     Function& entry = *module.getFunction(kernel.symbol);

@@ -65,6 +65,7 @@ kernel_properties kernel_properties::of(const Function& kernel) {
 
 void kernel_properties::attach_to(Function& kernel) const {
   const auto set = [&](StringRef key, uint64_t value) {
+    kernel.removeFnAttr(key);
     if (value != 0) kernel.addFnAttr(key, std::to_string(value));
   };
   set(closure_size_key, closure_size);
@@ -81,6 +82,10 @@ void kernel_properties::attach_to(Function& kernel) const {
 bool is_kernel(const Function& function) { return function.hasFnAttribute(closure_size_key); }
 
 bool is_external(const Function& function) { return function.getName().starts_with(external_prefix); }
+
+bool is_replaceable(const Function& function) {
+  return function.getName().starts_with(math_prefix) || function.getName().starts_with(hint_prefix);
+}
 
 uint32_t needs_of(const Function& function) {
   SmallPtrSet<const Function*, 8> seen;

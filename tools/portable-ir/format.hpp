@@ -22,6 +22,7 @@ inline constexpr llvm::StringLiteral version_flag = "sickle.version";
 inline constexpr llvm::StringLiteral builtin_prefix = "__sickle_";
 /// These have a body, which a target may replace.
 inline constexpr llvm::StringLiteral math_prefix = "__sickle_math_";
+inline constexpr llvm::StringLiteral hint_prefix = "__sickle_hint_";
 /// Of the entry of a SYCL_EXTERNAL function, before its file is joined with its callers'.
 inline constexpr llvm::StringLiteral external_prefix = "sickle.external.";
 
@@ -42,6 +43,8 @@ struct kernel_properties {
 
 bool is_kernel(const llvm::Function& function);
 bool is_external(const llvm::Function& function);
+/// Its name has math_prefix or hint_prefix, so it keeps that name and its calls.
+bool is_replaceable(const llvm::Function& function);
 /// SICKLE_NEEDS_*, for the function and those that it calls.
 uint32_t needs_of(const llvm::Function& function);
 std::vector<llvm::Function*> kernels_of(llvm::Module& module);

@@ -9,6 +9,8 @@ target_sources(sycl-lower PRIVATE cpu/accumulator.cpp cpu/barriers.cpp cpu/cross
                                   cpu/item_loops.cpp cpu/prefetching.cpp cpu/preparation.cpp
                                   cpu/schedule.cpp cpu/shapes.cpp cpu/vectorizer.cpp cpu/wide_calls.cpp
                                   cpu/wide_memory.cpp cpu/widener.cpp cpu/work_groups.cpp)
+target_sources(sycl-lower PRIVATE arithmetic.cpp copies.cpp hierarchy.cpp hints.cpp variant/aliasing.cpp variant/facts.cpp
+                                  variant/merging.cpp variant/substitution.cpp variant/variant.cpp)
 set(back_ends X86 SPIRV)
 
 find_file(SICKLE_LIBDEVICE libdevice.10.bc
@@ -17,7 +19,7 @@ find_file(SICKLE_LIBDEVICE libdevice.10.bc
   PATH_SUFFIXES nvvm/libdevice)
 if(SICKLE_LIBDEVICE)
   list(APPEND back_ends NVPTX)
-  target_sources(sycl-lower PRIVATE nvptx.cpp ptxas.cpp)
+  target_sources(sycl-lower PRIVATE approximations.cpp nvptx.cpp ptxas.cpp)
   sickle_embed(nvptx.cpp SICKLE_LIBDEVICE "${SICKLE_LIBDEVICE}")
   cmake_path(SET toolkit NORMALIZE "${SICKLE_LIBDEVICE}/../../..")
   set_property(SOURCE ptxas.cpp PROPERTY COMPILE_DEFINITIONS "SICKLE_CUDA_PATH=\"${toolkit}\"")

@@ -1,8 +1,10 @@
 // Lowers to an AMDGPU code object, for HIP.
 #include "builtins.hpp"
 #include "device_math.hpp"
+#include "hierarchy.hpp"
 #include "linker.hpp"
 #include "rewriting.hpp"
+#include "variant/variant.hpp"
 
 #include <portable-ir/embed.hpp>
 
@@ -182,9 +184,11 @@ std::string lower_to_amdgpu(Module& module, const request& request) {
   const machine target(module, "amdgcn-amd-amdhsa", chip, features_of(request.architecture));
   module.addModuleFlag(Module::Error, "amdhsa_code_object_version", code_object * 100);
 
+  for (Function* kernel : kernels_of(module)) spread_work_items(*kernel, target, true);
   specialize(module, processor::gpu);
   print_failed_assertions(module);
   map_math(module, target, ocml_symbol);
+  variant::settle_and_specialize(module, request, target, processor::gpu, {});
   inline_everything(module, target);
   for (Function* kernel : kernels_of(module)) make_entry(*kernel, wave_size);
   map_printf(module);

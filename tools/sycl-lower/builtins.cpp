@@ -1,7 +1,9 @@
 // The part of lowering built-ins that is the same on every target.
 #include "builtins.hpp"
 
+#include "copies.hpp"
 #include "derived_builtins.hpp"
+#include "hints.hpp"
 #include "logarithm.hpp"
 
 #include <llvm/Transforms/Utils/Local.h>
@@ -96,6 +98,7 @@ Value* builtin_lowering::lower(builtin kind, CallInst& call) {
 
 Value* builtin_lowering::on_axis(builtin kind, Value* axis, Type* type) {
   const auto along = [&](unsigned known) {
+    if (kind == builtin::local_id) return builder.CreateZExt(local_id(known), type);
     return builder.CreateZExtOrTrunc(kind == builtin::local_size ? local_size(known) : geometry(kind, known), type);
   };
   return pick_axis(builder, axis, along);
@@ -141,14 +144,22 @@ Value* builtin_lowering::local_size(unsigned axis) {
   return builder.CreateZExtOrTrunc(geometry(builtin::local_size, axis), builder.getInt32Ty());
 }
 
+Value* builtin_lowering::local_id(unsigned axis) {
+  const uint32_t size = properties.local_size[axis];
+  if (size == 1) return builder.getInt32(0);
+  Value* id = geometry(builtin::local_id, axis);
+  if (auto* call = dyn_cast<CallInst>(id); call && size != 0) {
+    const unsigned bits = id->getType()->getIntegerBitWidth();
+    call->addRangeRetAttr(ConstantRange(APInt(bits, 0), APInt(bits, size)));
+  }
+  return builder.CreateZExtOrTrunc(id, builder.getInt32Ty());
+}
+
 Value* builtin_lowering::linear_id() {
-  const auto id = [&](unsigned axis) {
-    return builder.CreateZExtOrTrunc(geometry(builtin::local_id, axis), builder.getInt32Ty());
-  };
-  Value* linear = id(2);
+  Value* linear = local_id(2);
   for (const unsigned axis : {1, 0}) {
     Value* start = builder.CreateNUWMul(linear, local_size(axis));
-    linear = builder.CreateNUWAdd(start, id(axis));
+    linear = builder.CreateNUWAdd(start, local_id(axis));
   }
   return linear;
 }
@@ -180,6 +191,10 @@ void specialize(Module& module, processor kind) {
   }
   for (CallInst* call : calls_of(module.getFunction("__sickle_runs_in_chunks")))
     replace_and_erase(*call, ConstantInt::getBool(module.getContext(), kind == processor::cpu));
+  if (kind == processor::gpu)
+    for (Function* kernel : kernels_of(module)) choose_batch(*kernel);
+  inline_hints(module, "find_constant");  // That one is for a variant to answer.
+  for (Function* kernel : kernels_of(module)) read_closure_in_place(*kernel);
   for (CallInst* call : calls_of(module.getFunction("__sickle_trap")))
     call->setCalledFunction(Intrinsic::getOrInsertDeclaration(&module, Intrinsic::trap));
   for (Function& function : module) {

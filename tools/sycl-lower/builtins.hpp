@@ -52,6 +52,7 @@ class builtin_lowering {
 
  private:
   llvm::Value* lower(builtin kind, llvm::CallInst& call);
+  llvm::Value* local_id(unsigned axis);
   llvm::Value* on_axis(builtin kind, llvm::Value* axis, llvm::Type* type);
   llvm::Value* lower_atomic(builtin kind, llvm::CallInst& call);
 };

@@ -21,7 +21,8 @@ Value* group_size(IRBuilder<>& builder) {
 
 std::optional<memory_space> space_of(const Value* object) {
   if (isa<AllocaInst>(object)) return memory_space::private_memory;
-  if (isa<GlobalVariable>(object)) return memory_space::global;
+  if (const auto* variable = dyn_cast<GlobalVariable>(object))
+    return variable->isConstant() ? memory_space::global : memory_space::local;
   // The only parameter of a kernel is the closure, and the host can point only at global memory.
   if (const auto* load = dyn_cast<LoadInst>(object);
       load && isa<Argument>(getUnderlyingObject(load->getPointerOperand(), 0)))

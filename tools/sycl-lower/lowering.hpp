@@ -13,6 +13,7 @@ struct request {
   std::string architecture;
   llvm::StringMap<std::string> options;
   std::string cuda_path;
+  std::string kernel, facts;  ///< Of a variant; otherwise empty.
 
   /// An option's value, which must be among those allowed. The first is the default.
   llvm::StringRef choice(llvm::StringRef option, llvm::ArrayRef<llvm::StringRef> allowed) const;

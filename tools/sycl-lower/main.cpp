@@ -1,5 +1,6 @@
 // sycl-lower: turns portable IR into code for one device.
 #include "lowering.hpp"
+#include "variant/variant.hpp"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/Constants.h>
@@ -16,7 +17,8 @@ namespace sickle {
 namespace {
 
 constexpr StringLiteral usage =
-    R"(usage: sycl-lower --format=FORMAT [--arch=NAME] [--options=LIST] [--cuda-path=FOLDER] -o OUTPUT INPUT
+    R"(usage: sycl-lower --format=FORMAT [--arch=NAME] [--options=LIST] [--cuda-path=FOLDER]
+                  [--kernel=SYMBOL --facts=LIST] -o OUTPUT INPUT
 
 Turns the portable IR of a kernel image into code for a device. "-" is standard input or output.
 
@@ -24,6 +26,8 @@ Turns the portable IR of a kernel image into code for a device. "-" is standard 
   --arch       such as x86-64-v3, sm_90 or gfx90a
   --options    a comma list of NAME or NAME=VALUE
   --cuda-path  the CUDA toolkit whose ptxas makes the cubin
+  --kernel     makes a variant of this kernel alone; a line with its terms comes before the code
+  --facts      what is known of the variant's launches, as a comma list of WORD:MASK:VALUE
 )";
 
 struct format {
@@ -87,6 +91,10 @@ command_line parse(ArrayRef<char*> arguments) {
       line.wanted.architecture = argument.lower();
     } else if (argument.consume_front("--cuda-path=")) {
       line.wanted.cuda_path = argument;
+    } else if (argument.consume_front("--kernel=")) {
+      line.wanted.kernel = argument;
+    } else if (argument.consume_front("--facts=")) {
+      line.wanted.facts = argument;
     } else if (argument.consume_front("--options=")) {
       for (const StringRef option : split(argument, ','))
         if (const auto [name, value] = option.trim().split('='); !name.empty()) line.wanted.options[name] = value;
@@ -100,6 +108,7 @@ command_line parse(ArrayRef<char*> arguments) {
   }
   if (!line.kind || line.input.empty() || line.output.empty())
     fail("a format, an input and an output are needed\n" + usage);
+  if (line.wanted.kernel.empty() != line.wanted.facts.empty()) fail("a variant needs both --kernel and --facts");
   for (const StringRef option : line.wanted.options.keys())
     if (!is_contained(line.kind->options, option))
       fail(line.kind->name + " has no option \"" + option +
@@ -133,14 +142,20 @@ Module& read_portable_ir(MemoryBufferRef input) {
   return *kernels;
 }
 
-std::string lower(const command_line& line, MemoryBufferRef input) {
+/// What the lowering gave is final in every format but cubin.
+std::string assemble([[maybe_unused]] const command_line& line, std::string code) {
 #ifdef SICKLE_WITH_NVPTX
-  if (line.kind->name == "cubin") {
-    if (input.getBuffer().starts_with("//")) return assemble_ptx(input.getBuffer(), line.wanted);
-    return assemble_ptx(lower_to_ptx(read_portable_ir(input), line.wanted), line.wanted);
-  }
+  if (line.kind->name == "cubin") return assemble_ptx(code, line.wanted);
 #endif
-  return line.kind->lower(read_portable_ir(input), line.wanted);
+  return code;
+}
+
+std::string lower(const command_line& line, MemoryBufferRef input) {
+  if (line.kind->name == "cubin" && input.getBuffer().starts_with("//")) return assemble(line, input.getBuffer().str());
+  Module& module = read_portable_ir(input);
+  if (!line.wanted.kernel.empty()) variant::keep_only_kernel(module, line.wanted.kernel);
+  const std::string code = assemble(line, line.kind->lower(module, line.wanted));
+  return line.wanted.kernel.empty() ? code : variant::terms_of(module) + "\n" + code;
 }
 
 }  // namespace

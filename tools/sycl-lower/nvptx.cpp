@@ -1,11 +1,18 @@
 // Lowers to PTX, for CUDA and for NVIDIA's OpenCL.
+#include "approximations.hpp"
+#include "arithmetic.hpp"
 #include "builtins.hpp"
+#include "copies.hpp"
 #include "device_math.hpp"
+#include "hierarchy.hpp"
 #include "rewriting.hpp"
+#include "variant/variant.hpp"
 
 #include <portable-ir/embed.hpp>
+#include <portable-ir/optimizer.hpp>
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/IntrinsicsNVPTX.h>
 #include <llvm/Support/TargetSelect.h>
@@ -124,7 +131,8 @@ void make_entry(Function& portable, bool is_for_opencl) {
   Function& entry =
       take_closure_by_value(portable, closure_type(portable), is_for_opencl ? group_memory_parameters(portable) : 0);
   entry.setCallingConv(CallingConv::PTX_Kernel);
-  if (const auto size = properties.group_size_within(1024)) entry.addFnAttr("nvvm.maxntid", utostr(*size));
+  if (const auto size = properties.group_size_within(1024); size || is_spread(entry))
+    entry.addFnAttr("nvvm.maxntid", utostr(size.value_or(1024)));
   cuda_kernel(entry, properties).run();
 }
 
@@ -159,6 +167,19 @@ std::string libdevice_symbol(const math_call& call) {
   return ((is_fast ? "__nv_fast_" : "__nv_") + call.name + (call.is_double ? "" : "f")).str();
 }
 
+void link_libdevice(Module& module, const machine& target) {
+  const SmallPtrSet<const Function*, 16> settled(
+      from_range, make_pointer_range(
+                      make_filter_range(module, [](const Function& function) { return !function.isDeclaration(); })));
+  target.link(libdevice(), "__nv_");
+  optimizer passes(&target.back_end(), no_library(module));
+  for (Function& function : module) {
+    if (function.isDeclaration() || settled.contains(&function)) continue;
+    settle_arithmetic(function, passes, true);
+    choose_approximations(function);
+  }
+}
+
 /// Whether the closure is only ever read in place. Otherwise it needs an address, or a copy on the stack.
 bool is_only_loaded(const Value& address) {
   return all_of(address.users(), [](const User* user) {
@@ -176,15 +197,25 @@ std::string lower_to_ptx(Module& module, const request& request) {
   SICKLE_START_BACK_END(NVPTX);
   const machine target = machine_for(chip.ptx_version);
 
+  // OpenCL may allow a kernel fewer work-items than it asks for.
+  const bool is_for_opencl = request.options.contains("opencl");
+  for (Function* kernel : kernels_of(module)) spread_work_items(*kernel, target, !is_for_opencl);
   specialize(module, processor::gpu);
-  for (Function* kernel : kernels_of(module)) make_entry(*kernel, request.options.contains("opencl"));
+  flush_denormals_if_fast(module);
+  map_math(module, target, libdevice_symbol);
+  variant::settle_and_specialize(module, request, target, processor::gpu,
+                                 {.settle_approximations = choose_approximations});
+  for (Function* kernel : kernels_of(module)) make_entry(*kernel, is_for_opencl);
   for (Function& function : module) keep_order_and_scope(function, chip);
   simplify_printf_formats(module);
   map_printf(module);
   map_assert(module);
-  map_math(module, target, libdevice_symbol);
-  target.link(libdevice(), "__nv_");
+  link_libdevice(module, target);
   target.optimize("default<O3>");
+  for (Function& function : module) {
+    hide_constant_operands(function);
+    expand_long_copies(function);
+  }
 
   unsigned ptx_version = chip.ptx_version;
   for (Function* kernel : kernels_of(module)) {

@@ -4,6 +4,7 @@
 #include "device_math.hpp"
 #include "rewriting.hpp"
 #include "spirv_legalization.hpp"
+#include "variant/variant.hpp"
 
 #include <sycl/detail/image.h>
 
@@ -174,6 +175,7 @@ std::string lower_to_spirv(Module& module, const request& request) {
   if (!device.has_sub_groups) make_sub_groups_single(module);
   print_failed_assertions(module);
   map_math(module, target, opencl_symbol);
+  variant::settle_and_specialize(module, request, target, processor::any, {.divides_exactly = false});
   inline_everything(module, target);
   for (Function* kernel : kernels_of(module)) make_entry(*kernel, device);
   legalize_for_spirv(module, target, request);

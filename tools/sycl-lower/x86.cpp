@@ -3,6 +3,7 @@
 #include "cpu/exponential.hpp"
 #include "cpu/item_loops.hpp"
 #include "linker.hpp"
+#include "variant/variant.hpp"
 #include "vectorization.hpp"
 
 #include <sycl/detail/host_abi.h>
@@ -248,6 +249,7 @@ std::string lower_to_x86(Module& module, const request& request) {
   optimizer passes(&target.back_end(), TargetLibraryInfoImpl(module.getTargetTriple()));
   const cpu::target host{unsigned(level), technique_of(request), passes};
   cpu::expand_float_exponentials(module, host);
+  variant::settle_and_specialize(module, request, target, processor::cpu, {.has_fma = host.has_avx2()});
   for (Function* kernel : kernels_of(module)) {
     const std::string account = make_host_entry(*kernel, host);
     if (request.options.contains("report")) errs() << account << "\n";

@@ -100,10 +100,13 @@ struct nd_range_body {
   Kernel kernel;
 };
 
-/// Each work-group is one work-item, which loops in parallel_for_work_item. So group-scope variables are its own.
+/// Written as if one work-item ran the group, and looped in parallel_for_work_item. sycl-lower spreads that on a GPU.
 template <int Dimensions, typename Kernel>
 struct hierarchical_body {
-  void operator()() const { kernel(internal::make<group<Dimensions>>(size)); }
+  void operator()() const {
+    __sickle_hint_hierarchical();
+    kernel(internal::make<group<Dimensions>>(size));
+  }
 
   range<Dimensions> size;
   Kernel kernel;
@@ -221,10 +224,12 @@ void invoke_parallel_for(Sink& sink, range<Dimensions> extent, id<Dimensions> of
 }
 
 template <typename Name, typename Sink, int Dimensions, typename Kernel>
-void invoke_parallel_for_work_group(Sink& sink, range<Dimensions> groups, range<Dimensions> size,
-                                    const Kernel& kernel) {
+void invoke_parallel_for_work_group(Sink& sink, range<Dimensions> groups, range<Dimensions> size, const Kernel& kernel,
+                                    std::size_t least_work_items = 1) {
   const auto one = as_index<range<Dimensions>>(1);
   launch_request request = request_for(nd_range<Dimensions>(size.size() == 0 ? size : groups, one));
+  request.kind = launch_kind::hierarchical;
+  request.local[0] = size.size() < least_work_items ? least_work_items : size.size();
   to_axes(request.hierarchical_local, size);
   sink.template set_kernel<kernel_name<Name, Kernel>,
                            hierarchical_body<Dimensions, callee_for<Kernel, group<Dimensions>>>>(request, size, kernel);
@@ -232,7 +237,8 @@ void invoke_parallel_for_work_group(Sink& sink, range<Dimensions> groups, range<
 
 template <typename Name, typename Sink, int Dimensions, typename Kernel>
 void invoke_parallel_for_work_group(Sink& sink, range<Dimensions> groups, const Kernel& kernel) {
-  invoke_parallel_for_work_group<Name>(sink, groups, as_index<range<Dimensions>>(1), kernel);
+  constexpr std::size_t sharing_logical_ranges = 128;
+  invoke_parallel_for_work_group<Name>(sink, groups, as_index<range<Dimensions>>(1), kernel, sharing_logical_ranges);
 }
 
 }  // namespace sycl::detail

@@ -22,6 +22,8 @@ enum class launch_kind {
   /// The same for chunks. Elsewhere the groups lie on axis 0, are few, and stride over the linear ids together.
   /// There is at least one group, even for an empty range.
   strided_range,
+  /// `global` groups. On a GPU they have `local[0]` work-items, all on axis 0, and elsewhere one.
+  hierarchical,
 };
 
 /// Filled in by the runtime. It is the first member of every body that is not a plain nd_range without scratch.
@@ -41,7 +43,7 @@ struct launch_request {
   std::size_t global[3];  ///< 1 on unused axes.
   std::size_t local[3];   ///< The same; for nd_range only. An empty nd_range with scratch is an empty strided_range.
   std::size_t scratch_per_group;
-  /// For a hierarchical kernel, the work-group size that each of its groups of one stands in for. Otherwise all 0.
+  /// For a hierarchical kernel, the work-group size that its code sees. Otherwise all 0.
   std::size_t hierarchical_local[3];
 };
 

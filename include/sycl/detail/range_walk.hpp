@@ -1,6 +1,7 @@
 // How the work-items of a launch share out the ids of a range; detail/launch.hpp has the runtime's side.
 #pragma once
 
+#include <sycl/detail/hints.hpp>
 #include <sycl/detail/launch.hpp>
 #include <sycl/detail/work_item.hpp>
 
@@ -77,7 +78,7 @@ void walk_strides(const range<Dimensions>& extent, const Visit& visit) {
 
   // In a round, each run of `width` work-items takes `batch` neighbouring runs of ids. No test parts the visits and
   // their distance is constant, so their loads are in flight together and share an address register.
-  constexpr std::size_t batch = 4, width = 32;
+  const std::size_t batch = Dimensions == 1 ? __sickle_hint_batch() : 4, width = batch == 4 ? 32 : 1;
   const std::size_t round = batch * stride;
   std::size_t left = size;
   if (stride % width == 0 && left >= round) {
@@ -94,6 +95,33 @@ void walk_strides(const range<Dimensions>& extent, const Visit& visit) {
   }
   SICKLE_SHORT_LOOP
   for (std::size_t linear = size - left + own; linear < size; linear += stride) visit(delinearize(linear, extent));
+}
+
+/// A loop that sycl-lower turns into `count` work-items, between barriers. It relies on this very form.
+template <typename Visit>
+void walk_team(std::uint32_t count, const Visit& visit) {
+  for (std::uint32_t turn = 0; turn < count; ++turn) visit(__sickle_hint_work_item(turn));
+}
+
+/// Calls visit(logical id, physical id). Each physical work-item takes its place in every tile of `size`.
+template <int Dimensions, typename Visit>
+void walk_logical_range(const range<Dimensions>& logical, const range<Dimensions>& size, const Visit& visit) {
+  const auto members = static_cast<std::uint32_t>(size.size());
+  const std::uint32_t helpers = __sickle_hint_helpers(), teams = helpers > members ? helpers / members : 1;
+  range<Dimensions> tiles = logical;
+  for (int d = 0; d < Dimensions; ++d) tiles[d] = (logical[d] + size[d] - 1) / size[d];
+  walk_team(members * teams, [&](std::uint32_t item) {
+    const id<Dimensions> physical = delinearize(item % members, size);
+    for (std::size_t tile = item / members; tile < tiles.size(); tile += teams) {
+      id<Dimensions> index = delinearize(tile, tiles);
+      bool inside = true;
+      for (int d = 0; d < Dimensions; ++d) {
+        index[d] = index[d] * size[d] + physical[d];
+        inside &= index[d] < logical[d];
+      }
+      if (inside) visit(index, physical);
+    }
+  });
 }
 
 /// This work-item's share of a launch_kind::range.

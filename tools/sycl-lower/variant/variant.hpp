@@ -1,0 +1,26 @@
+// A variant: one kernel, compiled for the launches of which some facts hold. See docs/specialization.md.
+#pragma once
+
+#include "../builtins.hpp"
+#include "../machine.hpp"
+
+namespace sickle::variant {
+
+void keep_only_kernel(llvm::Module& module, llvm::StringRef symbol);
+
+struct arithmetic_traits {
+  bool has_fma = true;
+  bool divides_exactly = true;
+  /// Null unless the target can keep inexact math the same in every variant.
+  void (*settle_approximations)(llvm::Function&) = nullptr;
+};
+
+/// On every target, once its math is chosen: settles the arithmetic, and makes the variant if the request is for one.
+void settle_and_specialize(llvm::Module& module, const request& request, const machine& target, processor kind,
+                           arithmetic_traits traits);
+
+/// For how many groups on axis 0 one of the variant's stands, a space, and the facts that a launch must be checked for.
+/// "0" if there is no variant, because its results might differ.
+std::string terms_of(const llvm::Module& module);
+
+}  // namespace sickle::variant
