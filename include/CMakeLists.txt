@@ -2,7 +2,7 @@
 add_library(sickle_headers INTERFACE)
 target_include_directories(sickle_headers INTERFACE "${CMAKE_CURRENT_SOURCE_DIR}")
 
-file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.h *.hpp *.inc)
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.def *.h *.hpp *.inc)
 foreach(header IN LISTS headers)
   add_custom_command(
     OUTPUT "${SICKLE_INCLUDE_DIR}/${header}"

@@ -12,7 +12,7 @@ endfunction()
 
 # A plugin on a driver shaped like CUDA's: common/streams, compiled against the vendor.hpp of the calling folder.
 function(sickle_add_stream_plugin name vendor_headers)
-  set(sources plugin.cpp device.cpp memory.cpp module.cpp lane.cpp mark.cpp)
+  set(sources plugin.cpp device.cpp details.cpp memory.cpp module.cpp lane.cpp mark.cpp)
   list(TRANSFORM sources PREPEND "${PROJECT_SOURCE_DIR}/plugins/common/streams/")
   sickle_add_plugin(${name} SOURCES vendor.cpp ${sources})
   target_include_directories(sycl-plugin-${name} PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")

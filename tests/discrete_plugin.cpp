@@ -69,6 +69,13 @@ sickle_status deallocate(sickle_context context, sickle_device device, sickle_me
   return host->deallocate(context, host_device, kind, pointer);
 }
 
+constexpr sickle_peer_extension peer_table{sizeof(sickle_peer_extension),
+                                           [](sickle_device, sickle_device, std::uint32_t* abilities) -> sickle_status {
+                                             *abilities = SICKLE_PEER_ACCESS;
+                                             return SICKLE_OK;
+                                           },
+                                           nullptr};
+
 }  // namespace
 
 const sickle_plugin* sickle_plugin_entry(std::uint32_t version) {
@@ -76,7 +83,10 @@ const sickle_plugin* sickle_plugin_entry(std::uint32_t version) {
       version);
   static sickle_plugin table = *host;
   table.name = "discrete";
-  table.extension = [](const char* name) { return fast_path_table(table, name); };
+  table.extension = [](const char* name) -> const void* {
+    if (std::strcmp(name, SICKLE_EXTENSION_PEERS) == 0) return &peer_table;
+    return fast_path_table(table, name);
+  };
   table.devices = list_devices;
   table.device_info = describe;
   table.allocate = allocate;

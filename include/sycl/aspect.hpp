@@ -8,7 +8,13 @@
   X(cpu) X(gpu) X(accelerator) X(custom) X(emulated) X(host_debuggable) X(fp16) X(fp64) X(atomic64) X(image)   \
   X(online_compiler) X(online_linker) X(queue_profiling) X(usm_device_allocations) X(usm_host_allocations)     \
   X(usm_atomic_host_allocations) X(usm_shared_allocations) X(usm_atomic_shared_allocations)                    \
-  X(usm_system_allocations)
+  X(usm_system_allocations)                                                                                    \
+  X(ext_intel_device_info_uuid) X(ext_intel_pci_address) X(ext_intel_device_id) X(ext_intel_free_memory)       \
+  X(ext_intel_memory_clock_rate) X(ext_intel_memory_bus_width) X(ext_intel_gpu_eu_simd_width)                  \
+  X(ext_intel_gpu_slices) X(ext_intel_gpu_subslices_per_slice) X(ext_intel_gpu_eu_count_per_subslice)          \
+  X(ext_intel_gpu_hw_threads_per_eu) X(ext_intel_gpu_eu_count) X(ext_intel_matrix) X(ext_oneapi_native_assert) \
+  X(ext_oneapi_bfloat16_math_functions) X(ext_oneapi_opportunistic_group) X(ext_oneapi_clock_sub_group)        \
+  X(ext_oneapi_clock_work_group) X(ext_oneapi_clock_device) X(ext_oneapi_graph) X(ext_oneapi_limited_graph)
 // clang-format on
 
 namespace sycl {

@@ -7,6 +7,10 @@
 #include <sycl/info.hpp>
 
 namespace sycl {
+namespace ext::oneapi {
+enum class peer_access { access_supported, atomics_supported };
+}
+
 namespace detail {
 
 template <typename Selector>
@@ -65,6 +69,11 @@ class SICKLE_API device : public detail::handle<device, const detail::device_sta
   SICKLE_CREATE_SUB_DEVICES(partition_by_counts, const std::vector<std::size_t>&)
   SICKLE_CREATE_SUB_DEVICES(partition_by_affinity_domain, info::partition_affinity_domain)
 #undef SICKLE_CREATE_SUB_DEVICES
+
+  bool ext_oneapi_can_access_peer(const device& peer,
+                                  ext::oneapi::peer_access wanted = ext::oneapi::peer_access::access_supported) const;
+  void ext_oneapi_enable_peer_access(const device& peer) const;
+  void ext_oneapi_disable_peer_access(const device& peer) const;
 
   static std::vector<device> get_devices(info::device_type type = info::device_type::all);
 

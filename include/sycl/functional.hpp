@@ -73,7 +73,7 @@ template <typename Operation, typename T>
 constexpr auto element_identity() {
   using E = typename shape<T>::element;
   constexpr bool integral = std::is_integral_v<E>, boolean = std::is_same_v<E, bool>;
-  constexpr bool number = std::is_arithmetic_v<E> || std::is_same_v<E, half>;
+  constexpr bool number = std::is_arithmetic_v<E> || holds<E, reals>;
   constexpr bool smallest = is_operation<minimum, Operation, T>, largest = is_operation<maximum, Operation, T>;
 
   if constexpr ((number && is_operation<plus, Operation, T>) ||

@@ -26,8 +26,10 @@ template <typename Group, typename T>
 using if_group_moves = std::enable_if_t<std::is_trivially_copyable_v<T>, if_group<Group, T>>;
 
 template <typename Group>
-using collectives = std::conditional_t<std::decay_t<Group>::fence_scope == memory_scope::sub_group,
-                                       sub_group_collectives, work_group_collectives>;
+struct collectives_of
+    : std::conditional<Group::fence_scope == memory_scope::sub_group, sub_group_collectives, work_group_collectives> {};
+template <typename Group>
+using collectives = typename collectives_of<std::decay_t<Group>>::type;
 
 }  // namespace detail
 

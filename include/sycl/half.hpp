@@ -11,6 +11,9 @@
 namespace sycl {
 
 class half;
+namespace ext::oneapi {
+class bfloat16;
+}
 
 namespace detail {
 
@@ -34,6 +37,9 @@ class half {
 
   template <typename T, typename = detail::half_and_t<T>>
   constexpr half(T value) noexcept : value_(static_cast<_Float16>(static_cast<detail::widened_t<T>>(value))) {}
+
+  template <typename T, std::enable_if_t<std::is_same_v<T, ext::oneapi::bfloat16>, int> = 0>
+  constexpr half(T value) noexcept : half(float(value)) {}
 
   constexpr operator float() const noexcept { return static_cast<float>(value_); }
 

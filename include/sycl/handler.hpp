@@ -4,10 +4,12 @@
 #include <new>
 
 #include <sycl/accessor.hpp>
+#include <sycl/detail/device_global_place.hpp>
 #include <sycl/detail/invoke.hpp>
 #include <sycl/detail/kernel_record.hpp>
 #include <sycl/detail/launch.hpp>
 #include <sycl/event.hpp>
+#include <sycl/ext/oneapi/kernel_properties/properties.hpp>
 #include <sycl/interop.hpp>
 #include <sycl/kernel_bundle.hpp>
 #include <sycl/local_accessor.hpp>
@@ -244,6 +246,60 @@ class SICKLE_API handler {
     fill_elements(window.first, window.extent, window.array, value);
   }
 
+  void ext_oneapi_barrier();
+  void ext_oneapi_barrier(const std::vector<event>& awaited);
+
+  template <typename Function>
+  void ext_codeplay_enqueue_native_command(Function&& function) {
+    host_task([function = std::forward<Function>(function)](interop_handle handle) mutable { function(handle); });
+    make_task_native();
+  }
+
+  template <typename Name = void, typename Kernel, typename List, detail::if_properties<List> = 0>
+  void single_task(List /*list*/, const Kernel& kernel) {
+    single_task<Name>(detail::kernel_with<Kernel, List>{kernel});
+  }
+
+  template <typename T, typename Properties>
+  void memcpy(SICKLE_DEVICE_GLOBAL& destination, const void* source, std::size_t bytes = sizeof(T),
+              std::size_t offset = 0) {
+    copy_box(box_of(destination.place(), bytes, offset), box_of(source, bytes));
+  }
+  template <typename T, typename Properties>
+  void memcpy(void* destination, const SICKLE_DEVICE_GLOBAL& source, std::size_t bytes = sizeof(T),
+              std::size_t offset = 0) {
+    copy_box(box_of(destination, bytes), box_of(source.place(), bytes, offset));
+  }
+  template <typename T, typename Properties>
+  void copy(const detail::global_element<T>* source, SICKLE_DEVICE_GLOBAL& destination,
+            std::size_t count = sizeof(T) / sizeof(detail::global_element<T>), std::size_t first = 0) {
+    this->memcpy(destination, source, count * sizeof *source, first * sizeof *source);
+  }
+  template <typename T, typename Properties>
+  void copy(const SICKLE_DEVICE_GLOBAL& source, detail::global_element<T>* destination,
+            std::size_t count = sizeof(T) / sizeof(detail::global_element<T>), std::size_t first = 0) {
+    this->memcpy(destination, source, count * sizeof *destination, first * sizeof *destination);
+  }
+
+  /// Pitches and widths count bytes here, and elements in the two after it.
+  void ext_oneapi_memcpy2d(void* destination, std::size_t destination_pitch, const void* source,
+                           std::size_t source_pitch, std::size_t width, std::size_t height);
+  template <typename T>
+  void ext_oneapi_copy2d(const T* source, std::size_t source_pitch, T* destination, std::size_t destination_pitch,
+                         std::size_t width, std::size_t height) {
+    ext_oneapi_memcpy2d(destination, destination_pitch * sizeof(T), source, source_pitch * sizeof(T), width * sizeof(T),
+                        height);
+  }
+  template <typename T>
+  void ext_oneapi_fill2d(void* destination, std::size_t pitch, const T& value, std::size_t width, std::size_t height) {
+    check_pitch(pitch, width);
+    fill_elements(static_cast<T*>(destination), range<2>(height, width), range<2>(height, pitch), value);
+  }
+  template <typename Byte = unsigned char>
+  void ext_oneapi_memset2d(void* destination, std::size_t pitch, int value, std::size_t width, std::size_t height) {
+    ext_oneapi_fill2d(destination, pitch, static_cast<Byte>(value), width, height);
+  }
+
   /// For detail/invoke.hpp: makes `Body{parts...}` this group's kernel.
   template <typename Name, typename Body, typename... Parts>
   void set_kernel(const detail::launch_request& request, const Parts&... parts) {
@@ -302,6 +358,11 @@ class SICKLE_API handler {
     const std::size_t element = sizeof(*window.first), row = array[0] * element;
     return {window.first, {extent[0] * element, extent[1], extent[2]}, {row, row * array[1]}, true};
   }
+
+  detail::memory_box box_of(const detail::device_global_place& variable, std::size_t bytes, std::size_t offset);
+  static void check_pitch(std::size_t pitch, std::size_t width);
+  /// Turns the group's host task into a command of a lane, if the backend has native queues.
+  void make_task_native();
 
   /// Backends fill contiguous memory with small patterns. A kernel does the rest.
   template <typename T, int Rank>

@@ -28,6 +28,10 @@ class SICKLE_API kernel : public detail::handle<kernel, std::shared_ptr<const de
   typename Param::return_type get_info() const;
   template <typename Param>
   typename Param::return_type get_info(const device& target) const;
+  template <typename Param, typename... Arguments>
+  typename Param::return_type ext_oneapi_get_info(const queue& target, const Arguments&... arguments) const {
+    return Param::query(*this, target, arguments...);
+  }
 
  private:
   friend detail::state_access;

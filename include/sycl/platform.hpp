@@ -16,6 +16,7 @@ class SICKLE_API platform : public detail::handle<platform, const detail::platfo
   bool has(aspect feature) const;
   bool has_extension(const std::string& extension) const;
   context khr_get_default_context() const;
+  context ext_oneapi_get_default_context() const;
 
   template <typename Param>
   typename Param::return_type get_info() const;

@@ -250,6 +250,52 @@ __attribute__((visibility("default"))) const sickle_plugin* sickle_plugin_entry(
 
 /* ---- Extensions ---- */
 
+#define SICKLE_EXTENSION_DEVICE_DETAILS "device_details"
+/* The caller zeroes it and sets its size. What the plugin does not know stays 0. */
+typedef struct sickle_device_details {
+  size_t size;
+  uint8_t uuid[16];
+  char pci_address[16]; /* "0000:3b:00.0" */
+  uint32_t device_id;   /* PCI's, where there is one. */
+  uint32_t memory_clock_mhz;
+  uint32_t memory_bus_width; /* In bits. */
+  uint32_t tells_free_memory;
+  uint32_t slices; /* The rest describe Intel's GPUs. */
+  uint32_t subslices_per_slice;
+  uint32_t eus_per_subslice;
+  uint32_t threads_per_eu;
+  uint32_t eu_simd_width;
+} sickle_device_details;
+
+typedef struct sickle_device_details_extension {
+  size_t size;
+  sickle_status (*describe)(sickle_device device, sickle_device_details* details);
+  /* In bytes. Needed for tells_free_memory. */
+  sickle_status (*free_memory)(sickle_device device, uint64_t* size);
+  /* How many such work-groups run at once. May be null, for one on each compute unit. */
+  sickle_status (*resident_groups)(sickle_device device, sickle_kernel kernel, uint32_t group_size,
+                                   uint64_t local_memory_size, uint64_t* count);
+} sickle_device_details_extension;
+
+#define SICKLE_EXTENSION_PEERS "peers"
+enum { SICKLE_PEER_ACCESS = 1 << 0, SICKLE_PEER_ATOMICS = 1 << 1 };
+/* For two devices of one platform. */
+typedef struct sickle_peer_extension {
+  size_t size;
+  /* What kernels of `device` can do with the device memory of `peer`, as SICKLE_PEER_*. */
+  sickle_status (*abilities)(sickle_device device, sickle_device peer, uint32_t* abilities);
+  /* Turns that on with 1, or off with 0. May be null if it is always on. */
+  sickle_status (*set_access)(sickle_device device, sickle_device peer, uint32_t wanted);
+} sickle_peer_extension;
+
+#define SICKLE_EXTENSION_NATIVE_COMMANDS "native_commands"
+typedef struct sickle_native_command_extension {
+  size_t size;
+  /* Queues a command, like fill, that is whatever `task` puts on the lane's native queue. It calls the task before it
+   * returns, with the lane's device current. The task may ask "native_handles" about the lane. */
+  sickle_status (*run)(sickle_lane lane, void (*task)(void* argument), void* argument);
+} sickle_native_command_extension;
+
 #define SICKLE_EXTENSION_PREFETCH "prefetch"
 typedef struct sickle_prefetch_extension {
   size_t size;

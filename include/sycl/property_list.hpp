@@ -16,7 +16,15 @@ enum class property_id {
   use_host_ptr,
   use_mutex,
   context_bound,
-  initialize_to_identity
+  initialize_to_identity,
+  priority_low,
+  priority_normal,
+  priority_high,
+  discard_events,
+  immediate_command_list,
+  no_immediate_command_list,
+  use_pinned_host_memory,
+  device_read_only
 };
 
 /// What a list holds: a bit for each property, and the values of the two that have one.

@@ -142,6 +142,58 @@ class SICKLE_API queue : public detail::handle<queue, std::shared_ptr<detail::qu
     return submit_after({}, [&](handler& group) { group.update_host(source); });
   }
 
+  bool ext_oneapi_empty() const { return khr_empty(); }
+  event ext_oneapi_submit_barrier();
+  event ext_oneapi_submit_barrier(const std::vector<event>& awaited);
+
+  template <typename Name = void, typename Kernel, typename List, detail::if_properties<List> = 0>
+  event single_task(List list, const Kernel& kernel) {
+    return submit_after({}, [&](handler& group) { group.single_task<Name>(list, kernel); });
+  }
+
+  template <typename T, typename Properties>
+  event memcpy(SICKLE_DEVICE_GLOBAL& destination, const void* source, std::size_t bytes = sizeof(T),
+               std::size_t offset = 0, detail::event_span after = {}) {
+    return submit_after(after, [&](handler& group) { group.memcpy(destination, source, bytes, offset); });
+  }
+  template <typename T, typename Properties>
+  event memcpy(void* destination, const SICKLE_DEVICE_GLOBAL& source, std::size_t bytes = sizeof(T),
+               std::size_t offset = 0, detail::event_span after = {}) {
+    return submit_after(after, [&](handler& group) { group.memcpy(destination, source, bytes, offset); });
+  }
+  template <typename T, typename Properties>
+  event copy(const detail::global_element<T>* source, SICKLE_DEVICE_GLOBAL& destination, std::size_t count,
+             std::size_t first = 0, detail::event_span after = {}) {
+    return submit_after(after, [&](handler& group) { group.copy(source, destination, count, first); });
+  }
+  template <typename T, typename Properties>
+  event copy(const SICKLE_DEVICE_GLOBAL& source, detail::global_element<T>* destination, std::size_t count,
+             std::size_t first = 0, detail::event_span after = {}) {
+    return submit_after(after, [&](handler& group) { group.copy(source, destination, count, first); });
+  }
+
+  event ext_oneapi_memcpy2d(void* destination, std::size_t destination_pitch, const void* source,
+                            std::size_t source_pitch, std::size_t width, std::size_t height,
+                            detail::event_span after = {});
+  template <typename T>
+  event ext_oneapi_copy2d(const T* source, std::size_t source_pitch, T* destination, std::size_t destination_pitch,
+                          std::size_t width, std::size_t height, detail::event_span after = {}) {
+    return submit_after(after, [&](handler& group) {
+      group.ext_oneapi_copy2d(source, source_pitch, destination, destination_pitch, width, height);
+    });
+  }
+  template <typename T>
+  event ext_oneapi_fill2d(void* destination, std::size_t pitch, const T& value, std::size_t width, std::size_t height,
+                          detail::event_span after = {}) {
+    return submit_after(after,
+                        [&](handler& group) { group.ext_oneapi_fill2d(destination, pitch, value, width, height); });
+  }
+  template <typename Byte = unsigned char>
+  event ext_oneapi_memset2d(void* destination, std::size_t pitch, int value, std::size_t width, std::size_t height,
+                            detail::event_span after = {}) {
+    return ext_oneapi_fill2d(destination, pitch, static_cast<Byte>(value), width, height, after);
+  }
+
  private:
   friend detail::state_access;
   friend property_queries;

@@ -96,6 +96,18 @@ machine inspect() {
 
 }  // namespace
 
+uint64_t available_memory() {
+  uint64_t kibibytes = 0, pages = 0, resident_pages = 0;
+  std::ifstream system("/proc/meminfo");
+  for (std::string word; system >> word && word != "MemAvailable:";) {
+  }
+  system >> kibibytes;
+  // A control group's limit does not show there.
+  std::ifstream("/proc/self/statm") >> pages >> resident_pages;
+  const uint64_t limit = this_machine().memory_size;
+  return std::min(kibibytes << 10, limit - std::min(limit, resident_pages * sysconf(_SC_PAGESIZE)));
+}
+
 const machine& this_machine() {
   static const machine& found = *new machine(inspect());
   return found;

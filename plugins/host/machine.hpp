@@ -23,4 +23,7 @@ struct machine {
 
 const machine& this_machine();
 
+/// What the system could give this process now, without swapping.
+uint64_t available_memory();
+
 }  // namespace sickle::plugin

@@ -2,8 +2,9 @@
 #include <deque>
 #include <mutex>
 
-#include "common/driver.hpp"
+#include "common/details.hpp"
 #include "host/device.hpp"
+#include "host/machine.hpp"
 
 namespace sickle::plugin {
 namespace {
@@ -17,12 +18,19 @@ void create_sub_device(sickle_device parent, uint32_t compute_units, sickle_devi
 
 constexpr sickle_sub_device_extension sub_device_table{sizeof(sickle_sub_device_extension), guarded<create_sub_device>};
 
+void describe(sickle_device /*device*/, sickle_device_details& details) { details.tells_free_memory = 1; }
+
+constexpr sickle_device_details_extension host_details_table{
+    sizeof(sickle_device_details_extension), describer<describe>,
+    guarded<+[](sickle_device /*device*/, uint64_t* size) { *size = available_memory(); }>, nullptr};
+
 }  // namespace
 
 const char* const name = "host";
 
 const void* extension(std::string_view name) noexcept {
   if (name == SICKLE_EXTENSION_AFFINITY) return &affinity_table;
+  if (name == SICKLE_EXTENSION_DEVICE_DETAILS) return &host_details_table;
   return name == SICKLE_EXTENSION_SUB_DEVICES ? &sub_device_table : nullptr;
 }
 

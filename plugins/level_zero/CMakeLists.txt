@@ -4,5 +4,5 @@ if(NOT SICKLE_LEVEL_ZERO_HEADERS)
   return()
 endif()
 
-sickle_add_plugin(level_zero SOURCES plugin.cpp api.cpp device.cpp memory.cpp module.cpp event_pool.cpp lane.cpp mark.cpp)
+sickle_add_plugin(level_zero SOURCES plugin.cpp api.cpp device.cpp details.cpp memory.cpp module.cpp event_pool.cpp lane.cpp mark.cpp)
 target_include_directories(sycl-plugin-level_zero SYSTEM PRIVATE "${SICKLE_LEVEL_ZERO_HEADERS}")

@@ -1,4 +1,5 @@
 // The plugin's name and extensions.
+#include "common/details.hpp"
 #include "handles.hpp"
 
 namespace sickle::plugin {
@@ -32,12 +33,30 @@ void adopt_mark(sickle_context context, sickle_device device, uintptr_t event, s
   (*mark)->end = shared_event(shared_event(), ze_event_handle_t(event));
 }
 
+void run_native(sickle_lane lane, void (*task)(void*), void* argument) {
+  give_out_list(lane);  // From here on, barriers surround each of the lane's own commands.
+  task(argument);
+}
+
+constexpr sickle_native_command_extension native_command_table{sizeof(sickle_native_command_extension),
+                                                               guarded<run_native>};
+
 constexpr sickle_native_extension native_table{sizeof(sickle_native_extension), guarded<native_device>,
                                                guarded<native_context>, guarded<native_lane>};
-constexpr sickle_native_exchange_extension exchange_table{
-    sizeof(sickle_native_exchange_extension), guarded<native_platform>, guarded<native_mark>, nullptr, guarded<adopt_lane>, guarded<adopt_mark>};
-constexpr sickle_foreign_code_extension foreign_code_table{
-    sizeof(sickle_foreign_code_extension), guarded<native_kernel>, guarded<describe_foreign>, guarded<launch_foreign>, nullptr, nullptr, nullptr, nullptr};
+constexpr sickle_native_exchange_extension exchange_table{sizeof(sickle_native_exchange_extension),
+                                                          guarded<native_platform>,
+                                                          guarded<native_mark>,
+                                                          nullptr,
+                                                          guarded<adopt_lane>,
+                                                          guarded<adopt_mark>};
+constexpr sickle_foreign_code_extension foreign_code_table{sizeof(sickle_foreign_code_extension),
+                                                           guarded<native_kernel>,
+                                                           guarded<describe_foreign>,
+                                                           guarded<launch_foreign>,
+                                                           nullptr,
+                                                           nullptr,
+                                                           nullptr,
+                                                           nullptr};
 constexpr sickle_prefetch_extension prefetch_table{sizeof(sickle_prefetch_extension), guarded<prefetch>};
 
 }  // namespace
@@ -45,6 +64,9 @@ constexpr sickle_prefetch_extension prefetch_table{sizeof(sickle_prefetch_extens
 const char* const name = "level_zero";
 
 const void* extension(std::string_view name) noexcept {
+  if (name == SICKLE_EXTENSION_DEVICE_DETAILS) return &device_details_table;
+  if (name == SICKLE_EXTENSION_NATIVE_COMMANDS) return &native_command_table;
+  if (name == SICKLE_EXTENSION_PEERS) return &peer_table;
   if (name == SICKLE_EXTENSION_NATIVE) return &native_table;
   if (name == SICKLE_EXTENSION_NATIVE_EXCHANGE) return &exchange_table;
   if (name == SICKLE_EXTENSION_FOREIGN_CODE) return &foreign_code_table;

@@ -5,5 +5,5 @@ if(NOT SICKLE_OPENCL_HEADERS)
 endif()
 
 sickle_add_plugin(opencl SOURCES plugin.cpp api.cpp device.cpp memory.cpp module.cpp transfer_kernels.cpp lane.cpp mark.cpp
-  foreign_code.cpp foreign_memory.cpp)
+  details.cpp foreign_code.cpp foreign_memory.cpp)
 target_include_directories(sycl-plugin-opencl SYSTEM PRIVATE "${SICKLE_OPENCL_HEADERS}")

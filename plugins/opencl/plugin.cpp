@@ -1,6 +1,7 @@
 // The plugin's name and extensions.
 #include <algorithm>
 
+#include "common/details.hpp"
 #include "handles.hpp"
 
 namespace sickle::plugin {
@@ -70,6 +71,15 @@ void adopt_mark(sickle_context context, sickle_device device, uintptr_t native, 
   (*mark)->end = std::move(shared);
 }
 
+void run_native(sickle_lane lane, void (*task)(void*), void* argument) {
+  const cl_command_queue queue = give_out_queue(lane);
+  task(argument);
+  check(api().clFlush(queue), "start a native command");
+}
+
+constexpr sickle_native_command_extension native_command_table{sizeof(sickle_native_command_extension),
+                                                               guarded<run_native>};
+
 constexpr sickle_native_extension native_table{
     .size = sizeof(sickle_native_extension),
     .device = guarded<+[](sickle_device device, uintptr_t* id) { *id = uintptr_t(device->id); }>,
@@ -102,6 +112,8 @@ constexpr sickle_prefetch_extension prefetch_table{sizeof(sickle_prefetch_extens
 const char* const name = "opencl";
 
 const void* extension(std::string_view name) noexcept {
+  if (name == SICKLE_EXTENSION_DEVICE_DETAILS) return &device_details_table;
+  if (name == SICKLE_EXTENSION_NATIVE_COMMANDS) return &native_command_table;
   if (name == SICKLE_EXTENSION_NATIVE) return &native_table;
   if (name == SICKLE_EXTENSION_NATIVE_EXCHANGE) return &exchange_table;
   if (name == SICKLE_EXTENSION_NATIVE_DETAILS) return &details_table;

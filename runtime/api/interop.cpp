@@ -218,6 +218,9 @@ event adopt_events(backend which, const std::vector<std::uintptr_t>& natives, co
 backend interop_handle::get_backend() const noexcept { return state_->device->backend().id(); }
 
 std::uintptr_t interop_handle::native_queue(backend expected) const {
+  if (std::holds_alternative<detail::native_action>(state_->action))
+    return detail::ask(expected, state_->device->backend(), &sickle_native_extension::lane,
+                       state_->assigned_lane->native());
   return detail::native_queue_of(expected, *state_->queue);
 }
 std::uintptr_t interop_handle::native_device(backend expected) const {

@@ -1,6 +1,10 @@
 // sycl::kernel, and the answers to its get_info.
+#include <sycl/ext/oneapi/experimental/launch_queries.hpp>
+
+#include "runtime/devices/details.hpp"
 #include "runtime/diagnostics/error.hpp"
 #include "runtime/kernels/bundle_contents.hpp"
+#include "runtime/kernels/variables.hpp"
 #include "runtime/scheduler/backend_context.hpp"
 
 namespace sycl {
@@ -72,6 +76,23 @@ template <typename Result>
 
 }  // namespace
 }  // namespace detail
+
+std::size_t detail::resident_groups(const kernel& object, const queue& target, std::size_t group_size,
+                                    std::size_t local_memory_size) {
+  if (group_size == 0) fail(errc::invalid, "max_num_work_groups: a work-group needs at least one work-item");
+  const device_state& device = *state_access::of(target.get_device());
+  const loaded_kernel& kernel = load_on(*state_access::of(object), target.get_device());
+  if (group_size > kernel.limits.max_group_size || local_memory_size > device.info.local_memory_size) return 0;
+  if (kernel.variables != nullptr) local_memory_size += kernel.variables->local_memory_size();
+  if (local_memory_size + kernel.static_local_memory_size > device.info.local_memory_size) return 0;
+
+  std::uint64_t count = device.info.compute_units;
+  const auto* const table = details_table(device);
+  if (table != nullptr && table->resident_groups != nullptr && kernel.native != nullptr)
+    device.backend().check(table->resident_groups(device.handle, kernel.native, group_size, local_memory_size, &count),
+                           "count a kernel's resident work-groups");
+  return count;
+}
 
 backend kernel::get_backend() const noexcept { return state_->bundle->owner.get_backend(); }
 context kernel::get_context() const { return state_->bundle->owner; }

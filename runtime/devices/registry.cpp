@@ -8,6 +8,7 @@
 
 #include <sycl/device.hpp>
 
+#include "runtime/devices/details.hpp"
 #include "runtime/devices/filter.hpp"
 #include "runtime/diagnostics/error.hpp"
 #include "runtime/diagnostics/plugin_trace.hpp"
@@ -84,7 +85,7 @@ bool device_state::has(aspect feature) const {
     case aspect::usm_shared_allocations: return can(SICKLE_HAS_SHARED_MEMORY);
     case aspect::usm_atomic_shared_allocations: return can(SICKLE_HAS_SHARED_MEMORY | SICKLE_HAS_SHARED_ATOMICS);
     case aspect::usm_system_allocations: return can(SICKLE_HAS_SYSTEM_MEMORY);
-    default: return false;
+    default: return has_extension_aspect(*this, feature);
   }
 }
 

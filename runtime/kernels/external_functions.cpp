@@ -25,11 +25,15 @@ std::string_view portable_ir_of(const sickle_image& image) {
 
 }  // namespace
 
-sickle_image_kernel with_needs_of_callees(const sickle_image_kernel& kernel) {
+export_list callees_of(const sickle_image_kernel& kernel) {
   export_list callees;
   add_callees(kernel, callees);
+  return callees;
+}
+
+sickle_image_kernel with_needs_of_callees(const sickle_image_kernel& kernel) {
   sickle_image_kernel whole = kernel;
-  for (const sickle_image_export* callee : callees) {
+  for (const sickle_image_export* callee : callees_of(kernel)) {
     whole.needs |= callee->image->kernels[callee->index].needs;
     whole.required_aspects |= callee->image->kernels[callee->index].required_aspects;
   }

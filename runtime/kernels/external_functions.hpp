@@ -8,6 +8,9 @@
 
 namespace sycl::detail {
 
+/// What the kernel calls in other files, directly or not.
+std::vector<const sickle_image_export*> callees_of(const sickle_image_kernel& kernel);
+
 /// The kernel, needing also what the functions that it calls need.
 sickle_image_kernel with_needs_of_callees(const sickle_image_kernel& kernel);
 

@@ -10,6 +10,7 @@
 #include "runtime/kernels/external_functions.hpp"
 #include "runtime/kernels/lowering.hpp"
 #include "runtime/kernels/module_builder.hpp"
+#include "runtime/kernels/variables.hpp"
 #include "runtime/kernels/variants.hpp"
 #include "runtime/scheduler/executor.hpp"
 #include "runtime/scheduler/shutdown.hpp"
@@ -118,6 +119,7 @@ const loaded_kernel& kernel_loader::load_new(kernel_record& record) {
           described.required_sub_group_size != 0 ? described.required_sub_group_size : info.sub_group_sizes[0],
       .static_local_memory_size = built.static_local_memory_size,
       .private_memory_size = built.private_memory_size,
+      .variables = kernel_variables::of(record, device_),
       .limits = {.runs_in_chunks = module.format == SICKLE_CODE_X86_64 || module.format == SICKLE_CODE_HOST_FUNCTION,
                  .compute_units = info.compute_units,
                  .max_group_size = std::clamp<std::uint64_t>(built.max_group_size, 1, info.max_group_size),

@@ -14,6 +14,7 @@
 
 namespace sycl::detail {
 
+class kernel_variables;
 class executor;
 class kernel_loader;
 class kernel_variants;
@@ -36,6 +37,7 @@ struct loaded_kernel {
   std::uint32_t sub_group_size;
   std::uint64_t static_local_memory_size;
   std::uint64_t private_memory_size;
+  kernel_variables* variables;  ///< Null if it has none.
   launch_limits limits;
   kernel_variants* variants = nullptr;                ///< Null if it can have none.
   std::uint64_t least_specialized_work = UINT64_MAX;  ///< In work-items.

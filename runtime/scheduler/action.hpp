@@ -37,8 +37,10 @@ class closure {
   bool is_borrowed() const { return is_borrowed_; }
   void* data() const { return data_; }
   const closure_type& type() const { return *type_; }
-  /// An address in the program or library that it came from, even after reset. Null if there never was a closure.
-  const void* origin() const { return type_; }
+  /// Even after reset.
+  bool was_made() const { return type_ != nullptr; }
+  /// An address in the program or library that it came from, which must still be loaded.
+  const void* origin() const;
   /// Whether a launched copy of its bytes may still lean on the original.
   bool has_destructor() const;
 
@@ -87,6 +89,12 @@ struct lent_memory {
 struct host_task_action {
   void (*run)(void* closure, interop_handle handle);
   mutable std::vector<lent_memory> lent{};
+  bool awaits_native_work = false;  ///< It stands in for a native_action.
+};
+
+/// The program's function queues the vendor's own work on the lane.
+struct native_action {
+  void (*run)(void* closure, interop_handle handle);
 };
 
 /// The runtime's own work on the host.
@@ -95,6 +103,6 @@ struct housekeeping_action {
 };
 
 using command_action = std::variant<no_action, launch_action, copy_action, fill_action, prefetch_action, foreign_action,
-                                    host_task_action, housekeeping_action>;
+                                    native_action, host_task_action, housekeeping_action>;
 
 }  // namespace sycl::detail

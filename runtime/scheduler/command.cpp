@@ -52,6 +52,8 @@ void closure::reset() {
   free_closure(*type_, storage);
 }
 
+const void* closure::origin() const { return reinterpret_cast<const void*>(type_->construct); }
+
 bool closure::has_destructor() const { return data_ != nullptr && type_->destroy != nullptr; }
 
 std::uint64_t timestamp() {

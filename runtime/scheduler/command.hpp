@@ -100,7 +100,7 @@ class command {
   /// Whether anything but its lane refers to it, and so may yet wait for it.
   bool is_shared() const { return references_.load(std::memory_order_relaxed) > 1; }
 
-  bool is_host_task() const { return function.origin() != nullptr && runs_on_host; }
+  bool is_host_task() const { return function.was_made() && runs_on_host; }
   /// Whether it stands for a host accessor, or a like use of a buffer that some thread ends in its own time.
   bool is_host_access() const { return device == nullptr && !runs_on_host; }
 

@@ -4,6 +4,7 @@
 
 #include "runtime/diagnostics/error.hpp"
 #include "runtime/diagnostics/observation.hpp"
+#include "runtime/kernels/variables.hpp"
 #include "runtime/kernels/variants.hpp"
 #include "runtime/memory/host_reserve.hpp"
 #include "runtime/memory/mutex_guard.hpp"
@@ -223,16 +224,21 @@ void command_group::set_kernel(kernel_record& record, const launch_request& requ
   if (bundle_) check_bundle(record);
   const loaded_kernel& kernel = device().kernels().load(record);
   const sickle_device_info& info = device().info();
-  if (type.size > info.max_closure_size)
+  const closure_type& stored = kernel.variables == nullptr ? type : kernel.variables->widen(type);
+  if (stored.size > info.max_closure_size)
     fail(errc::kernel_argument, "{} captures {} bytes, and {} takes at most {}: put the data in USM or a buffer",
-         kernel.name, type.size, device().device().label(), info.max_closure_size);
+         kernel.name, stored.size, device().device().label(), info.max_closure_size);
   const launch_geometry geometry = plan_geometry(request, kernel.limits, kernel.name);
 
-  capture(type, maker);
+  capture(stored, maker);
   const bool has_groups = request.kind == launch_kind::nd_range || request.kind == launch_kind::hierarchical;
   if (uses_local_memory_ && (!allows_local_memory_ || !has_groups))
     fail(errc::kernel_argument, "{} captures a local_accessor, so it needs an nd_range or work-groups", kernel.name);
-  const std::size_t local_memory_size = uses_local_memory_ ? local_memory_size_ : 0;
+  std::size_t local_memory_size = uses_local_memory_ ? local_memory_size_ : 0;
+  if (kernel.variables != nullptr) [[unlikely]] {
+    kernel.variables->complete(next.function.data());
+    local_memory_size += kernel.variables->local_memory_size();
+  }
   if (local_memory_size + kernel.static_local_memory_size > info.local_memory_size)
     fail(errc::memory_allocation, "{} needs {} bytes of local memory, and {} has {}", kernel.name,
          local_memory_size + kernel.static_local_memory_size, device().device().label(), info.local_memory_size);
@@ -282,6 +288,8 @@ void command_group::set_host_task(const closure_type& type, void* maker, host_ta
 
 void command_group::append_to_queue() {
   command_->queue->append(command_);
+  if (barrier_ticket_) [[unlikely]]
+    command_->queue->set_barrier(command_, *barrier_ticket_);
   if (printer_) command_->queue->append(printer_);
 }
 

@@ -1,6 +1,8 @@
 // A command while its command group function runs, and its entry into the DAG.
 #pragma once
 
+#include <optional>
+
 #include <sycl/handler.hpp>
 #include <sycl/local_accessor.hpp>
 
@@ -60,6 +62,11 @@ class command_group {
   void set_host_task(const closure_type& type, void* maker, host_task_action task);
   void keep_alive(const std::shared_ptr<const void>& owner) { command_->kept_alive = owner; }
 
+  /// Makes later commands of an out-of-order queue wait for this one. `ticket` is from queue_state::add_unfinished.
+  void make_barrier(std::uint64_t ticket) { barrier_ticket_ = ticket; }
+  bool has_accessors() const { return !requirements_.empty(); }
+  command& own_command() const { return *command_; }
+
   command_ref commit();
 
  private:
@@ -95,6 +102,7 @@ class command_group {
   std::shared_ptr<foreign_arguments> arguments_;
   const specialization_entry* table_address_ = nullptr;
   std::size_t local_memory_size_ = 0;
+  std::optional<std::uint64_t> barrier_ticket_;
   bool has_action_ = false;
   bool has_pins_ = false;
   bool rebinds_ = false;

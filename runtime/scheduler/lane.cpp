@@ -67,7 +67,7 @@ command_ref lane::command_at(sequence position, const queue_ref& queue) {
   if (has_reached(position)) return {};
   if (position == last_issued()) return tail_;
   const auto found = std::ranges::lower_bound(marks_, position, {}, &mark::position);
-  if (found != marks_.end() && (*found)->position == position) return (*found)->marked;
+  if (found != marks_.end() && (*found)->position == position && (*found)->marked) return (*found)->marked;
 
   command_ref stand_in = command::make(&device_, queue);
   stand_in->assigned_lane = this;

@@ -6,6 +6,7 @@
 
 #include "runtime/diagnostics/error.hpp"
 #include "runtime/memory/shared_results.hpp"
+#include "runtime/scheduler/native_command.hpp"
 #include "runtime/scheduler/queue_state.hpp"
 
 namespace sycl::detail {
@@ -91,6 +92,7 @@ struct lane_performer {
   }
 
   void operator()(const foreign_action& action) const { action.queue(chosen.native(), mark()); }
+  void operator()(const native_action& /*action*/) const { perform_native(next, chosen); }
 
   void operator()(const auto& /*nothing for a lane*/) const {
     if (next.times) backend.check(backend->record(chosen.native(), mark()), "time a command");
@@ -106,6 +108,7 @@ void perform_on_host(command& next) {
     const auto reclaim = [](const host_task_action* ended) { ended->lent.clear(); };
     const std::unique_ptr<const host_task_action, decltype(reclaim)> running{task};
     task->run(next.function.data(), state_access::make<interop_handle>(&next));
+    if (task->awaits_native_work) next.queue->finish_native_work();
   } else if (const auto* const copies = std::get_if<copy_action>(&next.action)) {
     if (next.queue) next.queue->finish_native_work();
     if (is_host_to_host(copies->regions.front())) {

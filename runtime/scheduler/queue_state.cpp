@@ -51,7 +51,11 @@ queue_state::~queue_state() {
 }
 
 void queue_state::append(const command_ref& next) {
-  if (!is_in_order) return;
+  if (!is_in_order) {
+    if (has_barrier_.load(std::memory_order_acquire)) [[unlikely]]
+      follow_barrier(*next);
+    return;
+  }
   next->assigned_lane = in_order_lane_;
   command_ref previous = next;
   {
@@ -233,10 +237,11 @@ void queue_state::close() noexcept {
   lane* const own = is_in_order ? in_order_lane_ : exposed_lane_.load();
   if (own != nullptr && !is_adopted_) device.give_back(*own);
 
-  command_ref last;  // It refers back to this queue.
+  command_ref last, barrier;  // They refer back to this queue.
   std::vector<queue_ref> upstream;
   const std::scoped_lock lock{lock_};
   last.swap(last_);
+  barrier.swap(barrier_);
   upstream.swap(upstream_);
   is_closed_ = true;
 }

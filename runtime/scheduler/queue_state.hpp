@@ -33,6 +33,12 @@ class queue_state {
   void add_latest_held(command_list<command_ref>& work);
   void add_all_held(command_list<command_ref>& work);
 
+  // Barriers, on an out-of-order queue.
+  /// Adds what stands for all the commands that the last barrier does not. Returns a ticket for set_barrier.
+  std::uint64_t add_unfinished(command_list<command_ref>& work);
+  /// The barrier waits for the held commands up to `ticket`, and all later commands wait for it.
+  void set_barrier(const command_ref& barrier, std::uint64_t ticket);
+
   /// Waits for the commands submitted before the call.
   void wait();
   /// Whether wait() would find every command complete.
@@ -61,6 +67,7 @@ class queue_state {
  private:
   friend void intrusive_ptr_add_ref(queue_state* queue);
   friend void intrusive_ptr_release(queue_state* queue);
+  void follow_barrier(command& next);
   command_ref newest_held(std::uint64_t last_ticket);
   bool had_work_in_flight_at_loss() const;
 
@@ -70,11 +77,14 @@ class queue_state {
   const bool is_adopted_;
   std::once_flag exposed_;
   std::atomic<lane*> exposed_lane_{nullptr};
+  std::atomic<bool> has_barrier_{false};
   /// Its last command on each of the device's shared lanes.
   std::array<std::atomic<sequence>, max_shared_lanes> shared_positions_{};
 
   spin_lock lock_;  ///< Guards all below.
   command_ref last_;
+  command_ref barrier_;
+  std::uint64_t barrier_ticket_ = 0;
   boost::intrusive::list<
       command, boost::intrusive::member_hook<command, boost::intrusive::list_member_hook<>, &command::held_hook>>
       held_;

@@ -202,6 +202,44 @@ MEMBER(size, 0, size_t);
 MEMBER(keep_on_host, 8, sickle_status (*)(sickle_device, const void*, uint64_t, uint32_t));
 }  // namespace placement_extension
 
+namespace device_details {
+using frozen = sickle_device_details;
+MEMBER(size, 0, size_t);
+MEMBER(uuid, 8, uint8_t[16]);
+MEMBER(pci_address, 24, char[16]);
+MEMBER(device_id, 40, uint32_t);
+MEMBER(memory_clock_mhz, 44, uint32_t);
+MEMBER(memory_bus_width, 48, uint32_t);
+MEMBER(tells_free_memory, 52, uint32_t);
+MEMBER(slices, 56, uint32_t);
+MEMBER(subslices_per_slice, 60, uint32_t);
+MEMBER(eus_per_subslice, 64, uint32_t);
+MEMBER(threads_per_eu, 68, uint32_t);
+MEMBER(eu_simd_width, 72, uint32_t);
+}  // namespace device_details
+
+namespace device_details_extension {
+using frozen = sickle_device_details_extension;
+MEMBER(size, 0, size_t);
+MEMBER(describe, 8, sickle_status (*)(sickle_device, sickle_device_details*));
+MEMBER(free_memory, 16, sickle_status (*)(sickle_device, uint64_t*));
+MEMBER(resident_groups, 24, sickle_status (*)(sickle_device, sickle_kernel, uint32_t, uint64_t, uint64_t*));
+}  // namespace device_details_extension
+
+namespace peer_extension {
+using frozen = sickle_peer_extension;
+MEMBER(size, 0, size_t);
+MEMBER(abilities, 8, sickle_status (*)(sickle_device, sickle_device, uint32_t*));
+MEMBER(set_access, 16, sickle_status (*)(sickle_device, sickle_device, uint32_t));
+static_assert(are_bits_from_zero(SICKLE_PEER_ACCESS, SICKLE_PEER_ATOMICS));
+}  // namespace peer_extension
+
+namespace native_command_extension {
+using frozen = sickle_native_command_extension;
+MEMBER(size, 0, size_t);
+MEMBER(run, 8, sickle_status (*)(sickle_lane, void (*)(void*), void*));
+}  // namespace native_command_extension
+
 namespace affinity_extension {
 using frozen = sickle_affinity_extension;
 MEMBER(size, 0, size_t);
@@ -313,5 +351,8 @@ static_assert(SICKLE_EXTENSION_AFFINITY == std::string_view("affinity"));
 static_assert(SICKLE_EXTENSION_NATIVE_DETAILS == std::string_view("native_details"));
 static_assert(SICKLE_EXTENSION_FOREIGN_CODE == std::string_view("foreign_code"));
 static_assert(SICKLE_EXTENSION_FOREIGN_MEMORY == std::string_view("foreign_memory"));
+static_assert(SICKLE_EXTENSION_DEVICE_DETAILS == std::string_view("device_details"));
+static_assert(SICKLE_EXTENSION_PEERS == std::string_view("peers"));
+static_assert(SICKLE_EXTENSION_NATIVE_COMMANDS == std::string_view("native_commands"));
 
 }  // namespace

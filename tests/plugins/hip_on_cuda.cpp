@@ -92,6 +92,22 @@ hipError_t hipGetDeviceProperties(hipDeviceProp_t* properties, int device) {
   return hipError_t(cuDeviceGetName(properties->name, sizeof properties->name, device));
 }
 
+hipError_t hipDeviceGetUuid(hipUUID* uuid, hipDevice_t device) { return forward(cuDeviceGetUuid, uuid, device); }
+hipError_t hipDeviceGetPCIBusId(char* address, int size, int device) {
+  return forward(cuDeviceGetPCIBusId, address, size, device);
+}
+hipError_t hipMemGetInfo(size_t* available, size_t* total) { return forward(cuMemGetInfo, available, total); }
+hipError_t hipModuleOccupancyMaxActiveBlocksPerMultiprocessor(int* count, hipFunction_t function, int size,
+                                                              size_t local_memory_size) {
+  return forward(cuOccupancyMaxActiveBlocksPerMultiprocessor, count, function, size, local_memory_size);
+}
+hipError_t hipDeviceGetP2PAttribute(int* value, hipDeviceP2PAttr /*which*/, int /*device*/, int /*peer*/) {
+  *value = 0;
+  return hipSuccess;
+}
+hipError_t hipDeviceEnablePeerAccess(int /*peer*/, unsigned /*flags*/) { return hipErrorInvalidDevice; }
+hipError_t hipDeviceDisablePeerAccess(int /*peer*/) { return hipErrorPeerAccessNotEnabled; }
+
 hipError_t hipMalloc(void** pointer, size_t size) { return forward(cuMemAlloc, pointer, size); }
 hipError_t hipMallocManaged(void** pointer, size_t size, unsigned flags) {
   return forward(cuMemAllocManaged, pointer, size, flags);

@@ -101,8 +101,13 @@ class image_writer {
 
   Constant* image(ArrayRef<code> codes, ArrayRef<kernel> kernels, uint32_t flags) {
     const auto digest = BLAKE3::hash<sizeof(sickle_image::digest)>(arrayRefFromStringRef(codes[0].bytes));
-    return global(structure<sickle_image>({u32(SICKLE_IMAGE_VERSION), u32(flags), array(ArrayRef<uint8_t>(digest)),
-                                           table(codes), table(kernels), u32(codes.size()), u32(kernels.size())}));
+    const bool has_variables = any_of(kernels, std::mem_fn(&kernel::has_variables));
+    if (has_variables) flags |= SICKLE_IMAGE_HAS_VARIABLES;
+    Constant* start = structure<sickle_image>({u32(SICKLE_IMAGE_VERSION), u32(flags), array(ArrayRef<uint8_t>(digest)),
+                                               table(codes), table(kernels), u32(codes.size()), u32(kernels.size())});
+    if (!has_variables) return global(start);
+    const auto variables = map_to_vector(kernels, [](const kernel& owner) { return variables_of{owner}; });
+    return global(structure<sickle_image_with_variables>({start, table(ArrayRef(variables))}));
   }
 
   Function* caller_of(StringRef name, Constant* image) {
@@ -125,6 +130,20 @@ class image_writer {
   Constant* u32(uint32_t value) { return builder_.getInt32(value); }
 
  private:
+  struct variables_of {
+    const kernel& owner;
+  };
+
+  Constant* entry(variables_of variables) {
+    const kernel& owner = variables.owner;
+    return structure<sickle_image_variables>({builder_.getInt64(owner.group_variable_size),
+                                              table(ArrayRef(owner.device_globals)), u32(owner.device_globals.size())});
+  }
+
+  Constant* entry(const device_global& variable) {
+    return structure<sickle_image_device_global>({variable.object, builder_.getInt64(variable.size)});
+  }
+
   Constant* entry(const std::string& import) {
     return host_.getOrInsertGlobal(import + export_suffix.str(), builder_.getInt8Ty());
   }

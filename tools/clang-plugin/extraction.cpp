@@ -3,6 +3,7 @@
 
 #include "external_calls.hpp"
 #include "host_residue.hpp"
+#include "variables.hpp"
 
 #include <portable-ir/embed.hpp>
 #include <portable-ir/math.hpp>
@@ -35,13 +36,17 @@ constexpr StringLiteral last_passes =
     "lower-expect,lower-constant-intrinsics,early-cse<memssa>,sccp,simplifycfg,sroa<modify-cfg>,early-cse,adce,"
     "simplifycfg";
 
+/// Into branches that different work-items take. Each copy of a group variable with no key would get its own storage.
+bool must_not_be_copied(builtin kind) { return is_collective(kind) || kind == builtin::group_variable; }
+
 void describe_builtin(Function& function, builtin kind) {
   function.setDoesNotThrow();
   function.setNotConvergent();
-  if (is_query(kind)) mark_pure(function);
-  if (is_collective(kind)) function.setConvergent();
+  if (is_query(kind) || kind == builtin::device_global) mark_pure(function);
+  if (must_not_be_copied(kind)) function.setConvergent();
   if (kind == builtin::trap) function.setDoesNotReturn();
-  if (kind == builtin::independent_iteration) function.setOnlyAccessesInaccessibleMemory();
+  if (kind == builtin::independent_iteration || kind == builtin::group_variable)
+    function.setOnlyAccessesInaccessibleMemory();
 }
 
 bool calls_any(const Function& function, StringRef prefix) {
@@ -180,6 +185,7 @@ class extractor final : ValueMaterializer {
     while (!undefined_variables_.empty()) {
       const auto [copy, original] = undefined_variables_.pop_back_val();
       const StringRef name = original->getName();
+      if (program_.kind_of(*original) == variable_kind::per_device) device_globals_.push_back(copy);
       // A local static counts as initialized already; if that would have taken code, using it is the error.
       const bool is_guard = name.starts_with("_ZGV");
       const bool is_type_info = name.starts_with("_ZTI");
@@ -210,6 +216,7 @@ class extractor final : ValueMaterializer {
       RemapInstruction(&instruction, locals, RF_NoModuleLevelChanges, nullptr, this);
     }
     define_variables();
+    for (GlobalVariable* variable : device_globals_) route_device_global(copy, *variable);
     copy.setSubprogram(original.getSubprogram());
     if (original.getSubprogram()) device_.scopes[original.getSubprogram()] = &original;
   }
@@ -253,6 +260,7 @@ class extractor final : ValueMaterializer {
 
     state.progress = function_state::in_progress;
     flatten(function);
+    if (!original || !original->hasFnAttribute(Attribute::AlwaysInline)) name_group_variables(function);
     state.progress = function_state::done;
     state.size = function.getInstructionCount();
     state.must_be_inlined = must_be_inlined(function);
@@ -264,7 +272,7 @@ class extractor final : ValueMaterializer {
         if (functions_[call->getFunction()].progress == function_state::done) call->setIsNoInline();
       state.is_recursive = false;
     }
-    if (!calls_builtin(function, is_collective) && !calls_another_file(function)) function.setNotConvergent();
+    if (!calls_builtin(function, must_not_be_copied) && !calls_another_file(function)) function.setNotConvergent();
     // Inlining would turn noalias into a promise that no other work-item writes there between two accesses.
     if (is_synchronizing(function))
       for (Argument& argument : function.args()) argument.removeAttr(Attribute::NoAlias);
@@ -332,6 +340,7 @@ class extractor final : ValueMaterializer {
   ValueToValueMapTy globals_;
   DenseMap<const GlobalObject*, GlobalValue*> copies_;
   SmallVector<std::pair<GlobalVariable*, const GlobalVariable*>> undefined_variables_;
+  SmallVector<GlobalVariable*> device_globals_;
   std::map<const Function*, function_state> functions_;
 };
 

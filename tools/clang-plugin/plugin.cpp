@@ -4,6 +4,7 @@
 #include "embedding.hpp"
 #include "extraction.hpp"
 #include "restrictions.hpp"
+#include "variables.hpp"
 
 #include <clang/AST/ASTConsumer.h>
 #include <clang/Frontend/CompilerInstance.h>
@@ -34,8 +35,10 @@ struct host_parse {
     if (chosen.empty() || program.has_errors() || origin.has_errors()) return;
     device_module device = extract(code, origin, chosen);
     check_restrictions(device, origin, chosen);
+    if (!origin.has_errors()) gather_variables(device, origin, module, chosen);
     if (origin.has_errors()) return;
     make_portable(*device.module, chosen);
+    place_variables_of_whole_kernels(*device.module, chosen);
     embed_image(module, *device.module, chosen, request, program);
   }
 };

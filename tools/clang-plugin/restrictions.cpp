@@ -102,7 +102,7 @@ class checker {
     const auto* variable = dyn_cast<GlobalVariable>(&constant);
     if (variable && variable->isDeclaration()) {
       if (variable->getName().starts_with("_ZTI")) return is_in_table ? "" : "use dynamic_cast or typeid";
-      return fault_of_variable(*variable);
+      return fault_of_variable(*variable, is_in_table);
     }
     for (const Value* operand : constant.operand_values())
       if (const auto* part = dyn_cast<Constant>(operand))
@@ -110,10 +110,12 @@ class checker {
     return {};
   }
 
-  std::string fault_of_variable(const GlobalVariable& variable) const {
+  std::string fault_of_variable(const GlobalVariable& variable, bool is_in_table) const {
     const std::string name = name_of(variable);
     switch (program_.kind_of(*cast<GlobalVariable>(device_.originals.lookup(&variable)))) {
       case variable_kind::per_thread: return "use a thread_local variable: " + name;
+      case variable_kind::per_device:
+        return is_in_table ? "use a constant that holds the address of a device_global: " + name : "";
       case variable_kind::undefined: return "use a constant that is not defined in its own source file: " + name;
       case variable_kind::dynamically_initialized:
         return "use a global or static variable that is initialized at run time (make it constexpr, or capture a "

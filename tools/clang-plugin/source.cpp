@@ -31,6 +31,12 @@ bool is_ours(const NamedDecl& declaration, StringRef name) {
          declaration.getQualifiedNameAsString() == "sycl::detail::" + name.str();
 }
 
+bool is_extension_type(QualType type, StringRef name) {
+  const CXXRecordDecl* record = type->getAsCXXRecordDecl();
+  return record && record->getIdentifier() && record->getName() == name &&
+         record->getQualifiedNameAsString() == "sycl::ext::oneapi::experimental::" + name.str();
+}
+
 StringRef outermost_namespace(const Decl& declaration) {
   StringRef name;
   for (const DeclContext* scope = declaration.getDeclContext(); scope; scope = scope->getParent())
@@ -219,6 +225,10 @@ variable_kind source::kind_of(const llvm::GlobalVariable& variable) const {
   const auto* declaration = dyn_cast_or_null<VarDecl>(declarations_.lookup(&variable));
   if (!declaration) return variable_kind::writable;
   const QualType type = declaration->getType();
+  if (is_extension_type(type, "device_global")) return variable_kind::per_device;
+  // It holds only its own address, by which a kernel finds the storage.
+  if (is_extension_type(type, "work_group_static"))
+    return variable.hasInitializer() ? variable_kind::constant : variable_kind::undefined;
   if (!type->isReferenceType() && (!type.isConstant(compiler_.getASTContext()) || has_mutable_fields(type)))
     return variable_kind::writable;
   if (!variable.hasInitializer()) return variable_kind::undefined;

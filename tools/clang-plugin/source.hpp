@@ -29,6 +29,11 @@ struct requirements {
   }
 };
 
+struct device_global {
+  llvm::GlobalVariable* object;  ///< In the host module.
+  uint64_t size;
+};
+
 /// Or a SYCL_EXTERNAL function that this file defines, which has no record.
 struct kernel {
   llvm::GlobalVariable* record = nullptr;  ///< In the host module, like the entry.
@@ -43,9 +48,13 @@ struct kernel {
   bool has_mutable_closure = false;
   kernel_properties properties;
   requirements required;
+  uint64_t group_variable_size = 0;
+  std::vector<device_global> device_globals;
+
+  bool has_variables() const { return group_variable_size != 0 || !device_globals.empty(); }
 };
 
-enum class variable_kind { constant, writable, dynamically_initialized, per_thread, undefined };
+enum class variable_kind { constant, writable, dynamically_initialized, per_thread, per_device, undefined };
 
 /// A place in a function of the host module.
 struct frame {

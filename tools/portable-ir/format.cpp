@@ -108,6 +108,8 @@ std::optional<builtin> builtin_of(const Function& function) {
       .Case("runs_in_chunks", builtin::runs_in_chunks)
       .Case("independent_iteration", builtin::independent_iteration)
       .Case("trap", builtin::trap)
+      .Case("group_variable", builtin::group_variable)
+      .Case("device_global", builtin::device_global)
       .Case("local_id", builtin::local_id)
       .Case("local_size", builtin::local_size)
       .Case("group_id", builtin::group_id)

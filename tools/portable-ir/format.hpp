@@ -54,6 +54,8 @@ enum class builtin {
   runs_in_chunks,
   independent_iteration,
   trap,
+  group_variable,  ///< This and the next are gone before the IR leaves the clang plugin.
+  device_global,
   local_id,
   local_size,
   group_id,

@@ -3,6 +3,7 @@
 
 #include <portable-ir/optimizer.hpp>
 #include <portable-ir/plain_types.hpp>
+#include <portable-ir/variables.hpp>
 
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Bitcode/BitcodeWriter.h>
@@ -36,6 +37,8 @@ void join_external_functions(Module& kernels, std::vector<std::unique_ptr<Module
     if (Linker::linkModules(kernels, std::move(library))) fail("the files of the input do not fit together.");
   if (none_of(kernels, is_external)) return;
 
+  std::map<Function*, variable_demands> demands;
+  for (Function* kernel : kernels_of(kernels)) demands[kernel] = demands_of(*kernel);
   for (Function& function : kernels) {
     if (!is_external(function) || function.isDeclaration()) continue;
     function.setLinkage(GlobalValue::InternalLinkage);
@@ -52,10 +55,12 @@ void join_external_functions(Module& kernels, std::vector<std::unique_ptr<Module
     if (split_odd_integers(function))
       fail(function.getName() + " uses an integer of an odd width in a way that devices cannot.");
     if (!is_kernel(function)) continue;
+    place_variables(function, demands[&function]);
     kernel_properties properties = kernel_properties::of(function);
     properties.needs = needs_of(function);
     properties.attach_to(function);
   }
+  erase_placed_variables(kernels);
 }
 
 std::string write_portable_ir(Module& module, const request& /*request*/) {

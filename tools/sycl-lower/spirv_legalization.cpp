@@ -165,6 +165,9 @@ void expand_intrinsics(Function& kernel) {
       expandMemSetAsLoop(fill);
     } else if (auto* move = dyn_cast<MemMoveInst>(call)) {
       expandMemMoveAsLoop(move, costs);
+    } else if (call->getIntrinsicID() == Intrinsic::readcyclecounter) {
+      // libsycl refuses such a kernel, but the others of its file must still build.
+      call->replaceAllUsesWith(Constant::getNullValue(call->getType()));
     } else if (!call->isAssumeLikeIntrinsic() && call->getIntrinsicID() != Intrinsic::trap) {
       continue;
     }

@@ -12,6 +12,7 @@ struct host_work_item {
   sickle_host_group* group;
   uint32_t linear_id;
   uint32_t local_id[3];
+  mutable bool has_group_variables = false;
 };
 
 /// The work-item that this thread is running.

@@ -44,7 +44,8 @@ typedef struct sickle_image_kernel {
 } sickle_image_kernel;
 
 enum {
-  SICKLE_IMAGE_PREFERS_HOST_CODE = 1 /* Built for a debugger or a sanitizer, which see only the host compiler's code. */
+  SICKLE_IMAGE_PREFERS_HOST_CODE = 1, /* For a debugger or a sanitizer, which see only the host compiler's code. */
+  SICKLE_IMAGE_HAS_VARIABLES = 2      /* It is the start of a sickle_image_with_variables. */
 };
 
 /* The kernels of one translation unit. codes[0] is the portable IR. */
@@ -57,6 +58,26 @@ typedef struct sickle_image {
   uint32_t code_count;
   uint32_t kernel_count;
 } sickle_image;
+
+typedef struct sickle_image_device_global {
+  void* object; /* The host's. */
+  uint64_t size;
+} sickle_image_device_global;
+
+/* What one kernel or SYCL_EXTERNAL function declares. A launch has those of its kernel and of all that it calls in
+ * other files, in the order of their symbols. Its local memory starts with their group variables. Its closure is padded
+ * to 8 bytes, followed by the address of each device_global's copy, and padded to its alignment, which is at least 8.
+ */
+typedef struct sickle_image_variables {
+  uint64_t group_variable_size; /* A multiple of 128. */
+  const sickle_image_device_global* device_globals;
+  uint32_t device_global_count;
+} sickle_image_variables;
+
+typedef struct sickle_image_with_variables {
+  sickle_image image;
+  const sickle_image_variables* variables; /* For each of its kernels. */
+} sickle_image_with_variables;
 
 /* Called by each object file, before its own constructors and after its own destructors. */
 __attribute__((visibility("default"))) void sickle_register_image(const sickle_image* image);

@@ -14,9 +14,16 @@ struct kernel_record {
   void* runtime_state;
 };
 
+/// Specialized for a body whose kernel has properties. Its `state()` then gives them to the caller as attributes.
+template <typename Body, typename = void>
+struct kernel_demands {
+  static constexpr bool value = false;
+};
+
 /// What one work-item does. sycl++ copies all that this reaches into the kernel image.
 template <typename Name, typename Body>
 void kernel_entry(const Body* body) {
+  if constexpr (kernel_demands<Body>::value) kernel_demands<Body>::state();
   (*body)();
 }
 

@@ -55,7 +55,8 @@ enum kinds : unsigned {
 template <typename T>
 constexpr unsigned kind_of() {
   if (std::is_same_v<T, float>) return floats;
-  if (std::is_same_v<T, double> || std::is_same_v<T, half>) return other_reals;
+  if (std::is_same_v<T, double> || std::is_same_v<T, half> || std::is_same_v<T, ext::oneapi::bfloat16>)
+    return other_reals;
   if (std::is_same_v<T, bool>) return bools;
   if (std::is_same_v<T, std::byte>) return bytes;
   if constexpr (std::is_integral_v<T>) return sizeof(T) == 4 ? integers_32 : other_integers;

@@ -1,4 +1,5 @@
 // The plugin's name and extensions, and what the driver's results mean.
+#include "common/details.hpp"
 #include "common/streams/handles.hpp"
 
 namespace sickle::plugin {
@@ -12,6 +13,14 @@ void is_ordinary_memory(sickle_device device, const void* pointer, uint32_t* ans
 }
 
 constexpr sickle_staging_extension staging_table{sizeof(sickle_staging_extension), guarded<is_ordinary_memory>};
+
+void run_native(sickle_lane lane, void (*task)(void*), void* argument) {
+  const device_scope scope(lane->device);
+  task(argument);
+}
+
+constexpr sickle_native_command_extension native_command_table{sizeof(sickle_native_command_extension),
+                                                               guarded<run_native>};
 
 constexpr sickle_native_extension native_table{
     .size = sizeof(sickle_native_extension),
@@ -45,6 +54,9 @@ constexpr sickle_native_exchange_extension exchange_table{
 const char* const name = vendor::backend_name;
 
 const void* extension(std::string_view name) noexcept {
+  if (name == SICKLE_EXTENSION_DEVICE_DETAILS) return &device_details_table;
+  if (name == SICKLE_EXTENSION_NATIVE_COMMANDS) return &native_command_table;
+  if (name == SICKLE_EXTENSION_PEERS) return &peer_table;
   if (name == SICKLE_EXTENSION_PREFETCH) return &prefetch_table;
   if (name == SICKLE_EXTENSION_NATIVE) return &native_table;
   if (name == SICKLE_EXTENSION_NATIVE_EXCHANGE) return &exchange_table;

@@ -1,0 +1,4 @@
+// DPC++'s header for sycl::half.
+#pragma once
+
+#include <sycl/half.hpp>
