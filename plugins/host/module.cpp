@@ -1,6 +1,8 @@
 // Modules: a shared object loaded from memory, or one function of the program itself.
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <cstring>
 #include <filesystem>
@@ -32,9 +34,18 @@ std::string unique_path(int descriptor) {
   return path + std::to_string(descriptor);
 }
 
+/// Numbered above the standard streams: where the program has closed those, its output must not land in the code.
+int make_memory_file() {
+  const int made = memfd_create("sycl-kernels", MFD_CLOEXEC);
+  if (made < 0 || made > STDERR_FILENO) return made;
+  const int moved = fcntl(made, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+  close(made);
+  return moved;
+}
+
 void* load_library(std::span<const std::byte> code) {
   require_whole_elf(code);
-  const std::unique_ptr<FILE, int (*)(FILE*)> file(fdopen(memfd_create("sycl-kernels", MFD_CLOEXEC), "w"), fclose);
+  const std::unique_ptr<FILE, int (*)(FILE*)> file(fdopen(make_memory_file(), "w"), fclose);
   if (!file || fwrite(code.data(), 1, code.size(), file.get()) != code.size() || fflush(file.get()) != 0) {
     fail(SICKLE_FAILED, "cannot put the kernels in a memory file: ", std::strerror(errno));
   }

@@ -46,7 +46,11 @@ std::optional<unsigned> as_number(std::string_view field) {
 class term_parser {
  public:
   term_parser(std::string_view variable, std::string_view value, const std::vector<std::string>& backends)
-      : setting_(text("{}=\"{}\"", variable, value)), backends_(backends) {}
+      : setting_(text("{}=\"{}\"", variable, value)), backends_(backends) {
+    if (value.size() > device_filter::max_length)
+      fail(errc::invalid, "{} is {} bytes long, and may be at most {}: a term such as \"gpu\" covers many devices.",
+           variable, value.size(), device_filter::max_length);
+  }
 
   const std::string& setting() const { return setting_; }
 

@@ -12,6 +12,9 @@ namespace sycl::detail {
 
 class device_filter {
  public:
+  /// Of each variable, in bytes.
+  static constexpr std::size_t max_length = 4096;
+
   /// `backends` are the plugins at hand. Each variable that is set narrows the filter. Throws errc::invalid.
   device_filter(std::string_view sycl_device_filter, std::string_view oneapi_device_selector,
                 const std::vector<std::string>& backends);

@@ -1,13 +1,17 @@
-// An open file, read or written whole.
+// An open file, read or written whole, and the names in a folder.
 #pragma once
 
+#include <dirent.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace sycl::detail {
 
@@ -35,6 +39,11 @@ class file {
     return transfer(bytes.size(), read) ? std::optional{std::move(bytes)} : std::nullopt;
   }
   bool write_all(std::string_view bytes) const {
+    // Writing past the limit would send the program SIGXFSZ.
+    if (rlimit limit{}; getrlimit(RLIMIT_FSIZE, &limit) == 0 && bytes.size() > limit.rlim_cur) {
+      errno = EFBIG;
+      return false;
+    }
     return transfer(bytes.size(), [&](std::size_t done) {
       return pwrite(descriptor_, bytes.data() + done, bytes.size() - done, done);
     });
@@ -53,5 +62,14 @@ class file {
 
   int descriptor_;
 };
+
+/// Nothing, and errno, if it cannot be read. libstdc++ 12's directory_iterator ends the process if an allocation fails.
+inline std::optional<std::vector<std::string>> names_in(const std::string& folder) {
+  const std::unique_ptr<DIR, int (*)(DIR*)> listing{opendir(folder.c_str()), closedir};
+  if (!listing) return std::nullopt;
+  std::vector<std::string> names;
+  while (const dirent* const entry = readdir(listing.get())) names.emplace_back(entry->d_name);
+  return names;
+}
 
 }  // namespace sycl::detail

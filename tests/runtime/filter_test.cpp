@@ -85,6 +85,13 @@ TEST(filter, the_oneapi_selector_has_groups_lists_and_exclusions) {
   EXPECT_THAT([] { parse("", "cuda:0.1"); }, fails_with(sycl::errc::invalid, R"(ONEAPI_DEVICE_SELECTOR="cuda:0.1")"));
 }
 
+TEST(filter, one_past_the_limit_is_refused_without_being_quoted) {
+  const std::string longest = std::string(device_filter::max_length - 3, ',') + "gpu";
+  EXPECT_EQ(allowed(longest.c_str()), allowed("gpu"));
+  EXPECT_THAT([&] { parse("", (longest + ' ').c_str()); },
+              fails_with(sycl::errc::invalid, "ONEAPI_DEVICE_SELECTOR is 4097 bytes long, and may be at most 4096"));
+}
+
 TEST(filter, a_device_must_pass_both_variables) { EXPECT_EQ(allowed("gpu", "opencl:*"), "opencl0"); }
 
 TEST(filter, a_plugin_that_cannot_match_is_not_loaded) {
