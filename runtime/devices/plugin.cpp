@@ -7,11 +7,12 @@
 #include <cstring>
 #include <filesystem>
 #include <map>
-#include <sstream>
+#include <ranges>
 
 #include "runtime/diagnostics/error.hpp"
 #include "runtime/diagnostics/observer.hpp"
 #include "runtime/diagnostics/plugin_trace.hpp"
+#include "runtime/kernels/file.hpp"
 
 namespace sycl::detail {
 namespace {
@@ -58,23 +59,24 @@ const std::string& library_folder() {
 std::vector<plugin_file> find_plugins() {
   std::vector<std::string> folders;
   if (const char* const variable = secure_getenv("SYCL_PLUGIN_PATH")) {
-    std::istringstream list{variable};
-    for (std::string folder; std::getline(list, folder, ':');)
-      if (!folder.empty()) folders.push_back(folder);  // An empty entry must not mean the working directory.
+    for (const auto folder : std::views::split(std::string_view{variable}, ':'))
+      if (!folder.empty()) folders.emplace_back(folder.begin(), folder.end());  // Else it would mean ".".
   }
   folders.push_back(library_folder());
 
   std::map<std::string, std::string> paths;
   for (const std::string& folder : folders) {
     trace_discovery(text("looking for plugins in {}", folder));
-    std::error_code error;
-    for (const auto& entry : std::filesystem::directory_iterator{folder, error}) {
-      const std::string file = entry.path().filename();
+    const std::optional<std::vector<std::string>> names = names_in(folder);
+    if (!names) {
+      if (errno == ENOMEM) throw std::bad_alloc{};
+      log_warning(text("cannot look for plugins in \"{}\": {}", folder, std::strerror(errno)));
+      continue;
+    }
+    for (const std::string& file : *names)
       if (file.starts_with(file_prefix) && file.ends_with(file_suffix))
         paths.emplace(file.substr(file_prefix.size(), file.size() - file_prefix.size() - file_suffix.size()),
-                      entry.path());
-    }
-    if (error) log_warning(text("cannot look for plugins in \"{}\": {}", folder, error.message()));
+                      std::filesystem::path{folder} / file);
   }
 
   std::vector<plugin_file> files;
@@ -109,6 +111,12 @@ plugin::plugin(const plugin_file& file) : name_(file.name) {
 std::string plugin::last_error() const {
   const char* const reason = table_.last_error();
   return reason == nullptr || *reason == 0 ? "the plugin gives no reason" : reason;
+}
+
+void plugin::raise(sickle_status status, const std::string& attempt) const {
+  const exception described = error(status, attempt);
+  if (status == SICKLE_DEVICE_LOST) throw device_lost_error{described.code(), described.what()};
+  throw exception{described};
 }
 
 exception plugin::error(sickle_status status, const std::string& attempt) const {

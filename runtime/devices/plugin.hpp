@@ -22,6 +22,11 @@ namespace sycl::detail {
 /// The folder that holds libsycl.
 const std::string& library_folder();
 
+/// What SICKLE_DEVICE_LOST becomes.
+struct device_lost_error : exception {
+  using exception::exception;
+};
+
 struct plugin_file {
   std::string name;
   std::string path;
@@ -50,8 +55,9 @@ class plugin {
   /// `attempt` completes "cannot ...".
   void check(sickle_status status, const char* attempt) const {
     if (status != SICKLE_OK) [[unlikely]]
-      throw error(status, attempt);
+      raise(status, attempt);
   }
+  [[noreturn]] void raise(sickle_status status, const std::string& attempt) const;
   exception error(sickle_status status, const std::string& attempt) const;
   std::string last_error() const;
 

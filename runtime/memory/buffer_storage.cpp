@@ -106,6 +106,9 @@ char* buffer_storage::device_address(executor& device) {
   const std::scoped_lock allocation_lock{allocation_mutex_};
   if (block_in(device.buffer_memory()) == nullptr) {
     if (!std::exchange(is_resident_, true)) resident_buffers::get().add(*this);
+    allocator_thread_ = std::this_thread::get_id();
+    const auto forget_thread = [](buffer_storage* self) { self->allocator_thread_ = std::thread::id{}; };
+    const std::unique_ptr<buffer_storage, decltype(forget_thread)> allocating{this};
     char* const allocated = static_cast<char*>(device.memory().allocate_or_throw(size_));
     const std::scoped_lock lock{mutex_};
     blocks_.push_back({&device, allocated});
@@ -202,7 +205,8 @@ queue_ref buffer_storage::last_queue() {
 
 void buffer_storage::fetch_if_owed(command_list<command_ref>& transfers) {
   const std::scoped_lock lock{mutex_};
-  if (is_owed_ && was_written()) prepare({0, size_, memory_id::host, false, false}, {}, *command::make(nullptr), transfers);
+  if (is_owed_ && was_written())
+    prepare({0, size_, memory_id::host, false, false}, {}, *command::make(nullptr), transfers);
 }
 
 bool buffer_storage::is_on(const device_state& device) {

@@ -35,7 +35,8 @@ class buffer_storage : public boost::intrusive::list_base_hook<> {
   bool try_lock() { return mutex_.try_lock(); }
   void unlock() { mutex_.unlock(); }
   /// These two are access_tracker's, and need the lock. The caller schedules or runs `transfers`, in order.
-  void prepare(const buffer_access& access, const queue_ref& queue, command& user, command_list<command_ref>& transfers);
+  void prepare(const buffer_access& access, const queue_ref& queue, command& user,
+               command_list<command_ref>& transfers);
   void commit(const buffer_access& access, const command_ref& user);
 
   /// Waits until the host may make the access. The caller ends it by finishing the command.
@@ -53,6 +54,7 @@ class buffer_storage : public boost::intrusive::list_base_hook<> {
   /// The rest is for resident_buffers.
   void fetch_if_owed(command_list<command_ref>& transfers);
   bool is_on(const device_state& device);
+  bool is_allocating_here() const { return allocator_thread_ == std::this_thread::get_id(); }
   bool take_recent_use() { return was_used_.exchange(false, std::memory_order_relaxed); }
   bool has_resisted_eviction() const { return has_resisted_eviction_; }
   /// While the claim is held, the buffer is neither closed nor given to a device.
@@ -85,6 +87,7 @@ class buffer_storage : public boost::intrusive::list_base_hook<> {
 
   std::mutex allocation_mutex_;  ///< Held while a device allocates. Changing blocks_ takes both locks.
   bool is_resident_ = false;
+  std::atomic<std::thread::id> allocator_thread_;
   /// One of blocks_, for reading with only a pin.
   std::atomic<const executor*> first_device_{nullptr};
   char* first_address_ = nullptr;

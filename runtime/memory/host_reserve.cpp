@@ -4,6 +4,7 @@
 
 #include <mutex>
 #include <new>
+#include <utility>
 
 #include <sycl/exception.hpp>
 
@@ -31,13 +32,6 @@ bool try_refill() {
   return true;
 }
 
-void spend_reserve() {
-  const std::scoped_lock lock{reserve_mutex};
-  if (reserve != nullptr) munmap(reserve, reserve_size);
-  reserve = nullptr;
-  raise_alert(alert::short_of_memory);
-}
-
 [[gnu::constructor(101)]] void set_reserve_aside() {
   out_of_memory = new exception{make_error_code(errc::memory_allocation), "the host is out of memory"};
   try_refill();
@@ -46,7 +40,9 @@ void spend_reserve() {
 template <typename... Alignment>
 [[gnu::cold, gnu::noinline]] void* allocate_from_reserve(std::size_t size, Alignment... alignment) {
   if (size >= reserve_size) fail_for_host_memory();
-  spend_reserve();
+  const std::scoped_lock lock{reserve_mutex};  // Or another thread might take the reserve back before this used it.
+  if (reserve != nullptr) munmap(std::exchange(reserve, nullptr), reserve_size);
+  raise_alert(alert::short_of_memory);
   void* const block = ::operator new(size, alignment..., std::nothrow);
   if (block == nullptr) fail_for_host_memory();
   return block;

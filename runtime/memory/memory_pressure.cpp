@@ -3,6 +3,7 @@
 #include "runtime/memory/resident_buffers.hpp"
 #include "runtime/scheduler/backend_context.hpp"
 #include "runtime/scheduler/scheduler.hpp"
+#include "runtime/scheduler/worker_pool.hpp"
 
 namespace sycl::detail {
 namespace {
@@ -14,9 +15,8 @@ using clock = std::chrono::steady_clock;
 constexpr auto patience = 10s;
 
 bool ends_unaided(command& awaited) {
-  return !is_or_waits_for(awaited, [](const command& held) {
-    return held.is_host_task() || held.is_host_access() || !held.is_linked;
-  });
+  return !is_or_waits_for(
+      awaited, [](const command& held) { return held.is_host_task() || held.is_host_access() || !held.is_linked; });
 }
 
 }  // namespace
@@ -32,6 +32,7 @@ bool memory_pressure::relieve() {
   if (std::exchange(has_trimmed_, true)) {
     if (evicts_ && resident_buffers::get().evict_one(device_.device())) {
       awaited_.reset();
+      is_last_try_ = false;
       deadline_ = clock::now() + patience;
     } else if (!wait_for_work() && std::exchange(is_last_try_, true)) {  // Another thread may just have freed some.
       return false;
@@ -60,6 +61,7 @@ bool memory_pressure::wait_for_work() {
     deadline_ = clock::now() + patience;
     return true;
   }
+  if (is_raised(alert::short_of_threads) && worker_pool::get().help()) return true;
   const auto left = deadline_ - clock::now();
   std::this_thread::sleep_for(std::max<clock::duration>((patience - left) / 8, 50us));
   return left > 0s;

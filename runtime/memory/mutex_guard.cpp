@@ -25,7 +25,7 @@ void mutex_guard::access_all(const command_ref& holder, const queue_ref& queue,
 }
 
 void mutex_guard::close(const queue_ref& queue, command_list<command_ref>& to_schedule) {
-  const command_ref closer = command::make(nullptr);
+  const command_ref closer = command::make(nullptr, queue);  // As the last writer, it names the queue for errors.
   closer->predecessors.push_back(opener_);
   access_all(closer, queue, to_schedule);
 

@@ -42,7 +42,7 @@ bool resident_buffers::add_users(const device_state& device, std::vector<command
   bool has_any = false;
   const std::scoped_lock lock{mutex_};
   for (buffer_storage& buffer : buffers_) {
-    if (!buffer.is_on(device) || command_group::is_required_here(buffer)) continue;
+    if (!buffer.is_on(device) || buffer.is_allocating_here() || command_group::is_required_here(buffer)) continue;
     const command_list<command_ref> found = buffer.users();
     // One that is idle and was not evicted has only just fallen idle, or is pinned, or cannot be moved.
     has_any |= !found.empty() || !buffer.has_resisted_eviction();

@@ -10,8 +10,9 @@ enum class alert : std::uint32_t {
   failure = 1,          ///< Some command has failed. Raised before that command leaves the held phase.
   short_of_memory = 2,  ///< The reserve of host memory is spent.
   exiting = 4,
-  draining = 8,  ///< An exit handler is waiting for work to run out.
-  forked = 16    ///< This is a child of a process that had used SYCL.
+  draining = 8,          ///< An exit handler is waiting for work to run out.
+  forked = 16,           ///< This is a child of a process that had used SYCL.
+  short_of_threads = 32  ///< A worker could not be started, so threads that wait run the workers' tasks.
 };
 
 inline std::atomic<std::uint32_t> raised_alerts{0};

@@ -10,6 +10,7 @@
 
 #include "runtime/scheduler/failure.hpp"
 #include "runtime/scheduler/queue_state.hpp"
+#include "runtime/scheduler/worker_pool.hpp"
 
 namespace sycl::detail {
 namespace {
@@ -117,7 +118,12 @@ void command::wait_while_held() {
     has_sleeper_ = true;
   }
   // Not std::atomic::wait, which can miss a wake-up in libstdc++ 12.
-  while (current_phase() == phase::held) syscall(SYS_futex, &phase_, FUTEX_WAIT_PRIVATE, phase::held, nullptr);
+  while (current_phase() == phase::held) {
+    const bool helps = is_raised(alert::short_of_threads);
+    if (helps && worker_pool::get().help()) continue;
+    const timespec until_next_look{helps ? 0 : 1, helps ? 1'000'000 : 0};
+    syscall(SYS_futex, &phase_, FUTEX_WAIT_PRIVATE, phase::held, &until_next_look);
+  }
 }
 
 command_list<command_ref> command::unstarted_predecessors() {

@@ -40,8 +40,19 @@ std::exception_ptr loss_by(const std::exception_ptr& cause) {
   } catch (...) {  // NOLINT(bugprone-empty-catch): the default stands.
   }
   return std::make_exception_ptr(
-      exception{code, text("data is lost, because the command that was to provide it failed: {}",
-                           describe(cause))});
+      exception{code, text("data is lost, because the command that was to provide it failed: {}", describe(cause))});
+}
+
+/// A call that finds the device lost tells as much as a failed wait, and so has the same error.
+std::exception_ptr with_device_loss(executor* device, const std::exception_ptr& error) {
+  try {
+    std::rethrow_exception(error);
+  } catch (const device_lost_error& loss) {
+    device->health().lose(*device, loss.what());
+    return device->health().loss();
+  } catch (...) {
+    return error;
+  }
 }
 
 bool was_in_flight_at_loss(const command& issued) {
@@ -62,9 +73,10 @@ void report_failure(command& failed, const std::exception_ptr& error) {
     if (failed.current_phase() == command::phase::held) remember(failed, {failed.queue, round, error});
     return;
   }
-  trouble_of(failed).loss = loss_by(error);
+  const std::exception_ptr cause = failed.device != nullptr ? with_device_loss(failed.device, error) : error;
+  trouble_of(failed).loss = loss_by(cause);
   failed.trouble->has_failed_itself = true;
-  tell_queue(failed, error);
+  tell_queue(failed, cause);
   // A transfer with no queue was made for the host, which meets the loss when it looks at the data.
   if (!failed.queue && !std::holds_alternative<copy_action>(failed.action)) log_error(describe(error));
 }
@@ -78,7 +90,8 @@ std::exception_ptr loss_of(const command& producer) {
 void inherit_errors(command& next, const command& predecessor) {
   if (predecessor.trouble)
     for (const queued_error& error : predecessor.trouble->errors) remember(next, {error.queue, error.round, nullptr});
-  if (predecessor.queue && was_in_flight_at_loss(predecessor))
+  // A transfer may run on another device than its queue's. Its loss then reaches that queue with the data.
+  if (predecessor.queue && &predecessor.queue->device == predecessor.device && was_in_flight_at_loss(predecessor))
     remember(next, {predecessor.queue, predecessor.queue->report_device_loss(), nullptr});
 }
 

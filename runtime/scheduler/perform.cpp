@@ -70,7 +70,7 @@ struct lane_performer {
       }
       if (chosen.hold(launch)) return;
       const sickle_status status = backend->launch(chosen.native(), &launch, mark());
-      if (status != SICKLE_OK) throw backend.error(status, text("launch {}", kernel.name));
+      if (status != SICKLE_OK) backend.raise(status, text("launch {}", kernel.name));
     });
   }
 

@@ -164,6 +164,7 @@ std::uint64_t queue_state::report_once(const std::exception_ptr& error) {
   const std::scoped_lock lock{lock_};
   const auto recent = errors_.end() - std::min<std::ptrdiff_t>(std::ssize(errors_), 16);
   if (std::find(recent, errors_.end(), error) == errors_.end()) errors_.push_back(error);
+  if (!device_loss_round_ && error == device.health().loss()) device_loss_round_ = round_;
   return round_;
 }
 

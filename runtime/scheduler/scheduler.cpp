@@ -175,7 +175,9 @@ void help_with_copy(command& copy) {
 
 void run_on_worker(command& next) {
   if (next.runner.exchange(command::claim::taken) == command::claim::taken) return;
-  own_command = &next;
+  // A thread that helps the workers may be inside another command.
+  command* const outer = std::exchange(own_command, &next);
+  const bool was_ending = std::exchange(is_ending, false);
   next.forget_predecessors();
   perform_and_report(next);
 
@@ -184,7 +186,8 @@ void run_on_worker(command& next) {
   next.kept_alive.reset();
   worker_pool::get().expect_this_worker();
   finish_ending_host_task();
-  is_ending = false;
+  own_command = outer;
+  is_ending = was_ending;
 }
 
 }  // namespace
@@ -262,6 +265,7 @@ void wait_for(command& awaited) {
 
 bool check_complete(command& queried) {
   refuse_if_forked();
+  if (is_raised(alert::short_of_threads)) worker_pool::get().help();
   const command::phase phase = queried.current_phase();
   return phase == command::phase::issued ? queried.assigned_lane->check_reached(queried.position)
                                          : phase == command::phase::done;

@@ -12,7 +12,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-enum class worker_phase { not_a_worker, running, searching };
+enum class worker_phase { not_a_worker, running, searching, helping };
 thread_local worker_phase phase = worker_phase::not_a_worker;
 
 /// Up to this many threads start as soon as there is work for them.
@@ -31,9 +31,9 @@ bool start_thread(Function function) {
     }}.detach();
     return true;
   } catch (const std::exception& error) {
-    static std::atomic_flag has_warned;
-    if (!has_warned.test_and_set())
-      log_warning(text("cannot start a worker thread, so fewer host tasks run at once: {}", error.what()));
+    if (!is_raised(alert::short_of_threads))
+      log_warning(text("cannot start a worker thread, so threads that wait will run host tasks: {}", error.what()));
+    raise_alert(alert::short_of_threads);
     return false;
   }
 }
@@ -83,6 +83,7 @@ void worker_pool::wait_for_ending_tasks() {
 std::uint64_t worker_pool::wait_until_idle() {
   const std::size_t caller = phase == worker_phase::not_a_worker ? 0 : 1;
   for (;; std::this_thread::sleep_for(100us)) {
+    if (is_raised(alert::short_of_threads)) help();
     const std::scoped_lock lock{lock_};
     if (tasks_.empty() && running_ == caller) return started_;
   }
@@ -100,21 +101,11 @@ void worker_pool::recruit(std::unique_lock<spin_lock>& lock, bool urgent) {
   lock.unlock();
 
   if (wakes) work_arrived_.notify_one();
-  if (spawns && !start_thread([this] { work(); })) stand_in();
-}
-
-/// For a worker that did not start. If there is no other, the caller runs the tasks, or nobody would.
-void worker_pool::stand_in() {
-  std::unique_lock lock{lock_};
-  if (!is_worker()) {
-    while (threads_ == 1 && !tasks_.empty()) {
-      --searching_;
-      run_next(lock);
-    }
-    phase = worker_phase::not_a_worker;
+  if (spawns && !start_thread([this] { work(); })) {
+    const std::scoped_lock relock{lock_};
+    --threads_;
+    --searching_;
   }
-  --threads_;
-  --searching_;
 }
 
 /// Returns false when the thread has been idle for long enough to end.
@@ -133,30 +124,48 @@ bool worker_pool::await_task(std::unique_lock<spin_lock>& lock) {
   return found;
 }
 
-void worker_pool::run_next(std::unique_lock<spin_lock>& lock) {
-  {
-    const std::function<void()> task = std::move(tasks_.front());
-    tasks_.pop_front();
-    queued_.store(tasks_.size(), std::memory_order_relaxed);
-    ++started_;
-    ++running_;
-    phase = worker_phase::running;
-    recruit(lock, false);
-    task();
-  }
-  lock.lock();
-  --running_;
-  if (phase == worker_phase::searching) {
-    --ending_;
-  } else {
-    ++searching_;
-  }
+std::function<void()> worker_pool::take_task() {
+  std::function<void()> task = std::move(tasks_.front());
+  tasks_.pop_front();
+  queued_.store(tasks_.size(), std::memory_order_relaxed);
+  ++started_;
+  ++running_;
+  return task;
 }
 
 void worker_pool::work() {
   std::unique_lock lock{lock_};
-  while (await_task(lock)) run_next(lock);
+  while (await_task(lock)) {
+    {
+      const std::function<void()> task = take_task();
+      recruit(lock, false);
+      phase = worker_phase::running;
+      task();
+    }
+    lock.lock();
+    --running_;
+    if (phase == worker_phase::searching) {
+      --ending_;
+    } else {
+      ++searching_;
+    }
+  }
   --threads_;
+}
+
+bool worker_pool::help() {
+  std::unique_lock lock{lock_};
+  if (tasks_.empty() || searching_ + sleeping_ != 0) return false;
+  {
+    const std::function<void()> task = take_task();
+    lock.unlock();
+    const worker_phase own = std::exchange(phase, worker_phase::helping);
+    task();
+    phase = own;
+  }
+  lock.lock();
+  --running_;
+  return true;
 }
 
 void worker_pool::supervise() {

@@ -23,12 +23,13 @@ class worker_pool {
   /// Blocks until the tasks that have said that they are about to end have done so.
   void wait_for_ending_tasks();
   static bool is_worker();
+  /// For a thread that waits while workers cannot be started: runs a queued task. Returns whether there was one.
+  bool help();
 
  private:
   worker_pool() = default;
   void work();
-  void run_next(std::unique_lock<spin_lock>& lock);
-  void stand_in();
+  std::function<void()> take_task();
   bool await_task(std::unique_lock<spin_lock>& lock);
   void recruit(std::unique_lock<spin_lock>& lock, bool urgent);
   void supervise();
