@@ -7,9 +7,10 @@ endif()
 file(REAL_PATH "${llvm_bin}/clang" clang)
 file(REAL_PATH "${llvm_bin}/ld.lld" lld)
 file(GLOB openmp "${llvm_lib}/libomp.so")
-# The C library must be the machine's own.
+# The C library must be the machine's own, and so must a system's C++ library, which may be newer there.
 file(GET_RUNTIME_DEPENDENCIES EXECUTABLES "${clang}" "${lld}" RESOLVED_DEPENDENCIES_VAR libraries
-     CONFLICTING_DEPENDENCIES_PREFIX twice PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|rt|pthread)\\.so")
+     CONFLICTING_DEPENDENCIES_PREFIX twice PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|rt|pthread)\\.so"
+     POST_EXCLUDE_REGEXES "^(/usr)?/lib(64)?/.*lib(stdc\\+\\+|gcc_s)\\.so")
 foreach(name IN LISTS twice_FILENAMES)
   list(GET twice_${name} 0 library)
   list(APPEND libraries "${library}")
@@ -43,3 +44,13 @@ foreach(folder IN LISTS resources)
   file(REAL_PATH "${folder}" original)
   file(INSTALL "${original}/" DESTINATION "${to}/lib/clang/22/${name}" MESSAGE_NEVER)
 endforeach()
+
+# conda's clang has C and C++ libraries of its own, and files that point it at them.
+set(triple x86_64-conda-linux-gnu)
+if(EXISTS "${llvm_bin}/${triple}-clang.cfg")
+  file(INSTALL "${llvm_bin}/${triple}-clang.cfg" "${llvm_bin}/${triple}-clang++.cfg" DESTINATION "${to}/bin")
+  file(INSTALL "${llvm_lib}/../${triple}" DESTINATION "${to}" MESSAGE_NEVER REGEX "/(s?bin|usr/share|lib64/locale)$" EXCLUDE)
+  file(INSTALL "${llvm_lib}/gcc" DESTINATION "${to}/lib" MESSAGE_NEVER REGEX "/plugin$" EXCLUDE)
+  file(INSTALL "${llvm_lib}/libatomic.so" DESTINATION "${to}/lib" FOLLOW_SYMLINK_CHAIN)
+  file(INSTALL "${llvm_lib}/../include/omp.h" DESTINATION "${to}/include")
+endif()

@@ -6,8 +6,10 @@ set(SICKLE_CMAKE_OPTIONS "" CACHE STRING "Further options for configuring Sickle
 # CMake reads these from the environment, where they are meant for the project.
 set(apart "${CMAKE_COMMAND}" -E env --unset=CC --unset=CXX --unset=CFLAGS --unset=CXXFLAGS --unset=LDFLAGS
           --unset=CMAKE_TOOLCHAIN_FILE --unset=CMAKE_BUILD_TYPE --unset=CMAKE_GENERATOR --unset=MAKEFLAGS --)
-if(CMAKE_GENERATOR MATCHES "Ninja")
-  set(generator -G Ninja "-DCMAKE_MAKE_PROGRAM=${CMAKE_MAKE_PROGRAM}")
+set(generator "")
+find_program(SICKLE_NINJA ninja HINTS "${SICKLE_CONDA_DIR}/tools/bin")
+if(SICKLE_NINJA)
+  set(generator -G Ninja "-DCMAKE_MAKE_PROGRAM=${SICKLE_NINJA}")
 endif()
 
 message(STATUS "Configuring Sickle in ${SICKLE_BUILD_DIR}")
@@ -25,13 +27,17 @@ foreach(omission IN LISTS omissions)
 endforeach()
 
 include("${SICKLE_BUILD_DIR}/lib/cmake/Sickle/SickleConfig.cmake")
-get_target_property(library Sickle::sycl IMPORTED_LOCATION)
-get_target_property(compiler Sickle::sycl++ IMPORTED_LOCATION)
+
+# Ninja must be told what makes the library. Make need not be, and would delete it on `make clean`.
+set(library "")
+if(CMAKE_GENERATOR MATCHES "Ninja")
+  get_target_property(library Sickle::sycl IMPORTED_LOCATION)
+endif()
 
 cmake_host_system_information(RESULT cores QUERY NUMBER_OF_LOGICAL_CORES)
 add_custom_target(sickle_build
   COMMAND ${apart} "${CMAKE_COMMAND}" --build "${SICKLE_BUILD_DIR}" --parallel ${cores}
-  BYPRODUCTS "${library}" "${compiler}"
+  BYPRODUCTS ${library}
   COMMENT "Building Sickle"
   USES_TERMINAL VERBATIM)
 add_dependencies(Sickle::sycl sickle_build)

@@ -4,16 +4,15 @@ set -euo pipefail
 
 root=$(dirname "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")")
 build=$root/build
-conda_folder=$(readlink -m "${SICKLE_CONDA_DIR:-${XDG_DATA_HOME:-$HOME/.local/share}/sickle}")
-cmake_options=()
+conda_folder=''
 
 debian_packages=(
   clang-22 lld-22 llvm-22-dev libclang-22-dev liblld-22-dev cmake ninja-build g++ pkg-config zlib1g-dev libzstd-dev
   libspdlog-dev libxxhash-dev libboost-context-dev opencl-c-headers libze-dev rocm-device-libs libomp-22-dev
 )
-# Old headers for the C and C++ libraries, so that what is built also runs on a cluster's older nodes.
+# Old C and C++ libraries, so that what is built also runs on a cluster's older nodes.
 conda_packages=(
-  clangxx=22 clangdev=22 llvmdev=22 lld=22 libstdcxx-devel_linux-64=12 libgcc-devel_linux-64=12 sysroot_linux-64=2.28
+  clangxx=22 clangdev=22 llvmdev=22 lld=22 gxx=12 sysroot_linux-64=2.28
   llvm-openmp cmake ninja zlib zstd-static spdlog xxhash libboost-devel opencl-headers
 )
 # Only their headers, bitcode and ptxas are used. What they depend on is not, and includes other versions of LLVM.
@@ -79,10 +78,9 @@ fill_conda_prefix() {
 }
 
 install_from_conda() {
+  conda_folder=$(readlink -m "${SICKLE_CONDA_DIR:-${XDG_DATA_HOME:-$HOME/.local/share}/sickle}")
   local tools=$conda_folder/tools vendors=$conda_folder/vendors part packages
   fill_conda_prefix "$tools" "${conda_packages[@]}"
-  # Clang looks in GCC's folder first, where it would find only the static C++ library.
-  ln -sf ../../../../x86_64-conda-linux-gnu/lib/libstdc++.so "$tools"/lib/gcc/x86_64-conda-linux-gnu/12.*/
   fill_conda_prefix "$vendors" --no-deps libstdcxx-devel_linux-64=11  # For cmake/conda.cmake.
   # One at a time, so that a site whose mirror lacks one vendor's packages keeps the other backends.
   for part in "${!conda_vendor_packages[@]}"; do
@@ -94,18 +92,16 @@ install_from_conda() {
 
   # Sickle's own flags, and no others that a cluster's modules have set.
   unset CFLAGS CXXFLAGS LDFLAGS CPATH C_INCLUDE_PATH CPLUS_INCLUDE_PATH LIBRARY_PATH
-  cmake_options+=("-DSICKLE_CONDA_DIR=$conda_folder")
 }
 
-# Installs debian_packages, or else conda_packages, and sets package_source to say which.
+# Installs debian_packages, or else conda_packages.
 install_packages() {
-  package_source=${SICKLE_PACKAGES:-}
+  local package_source=${SICKLE_PACKAGES:-}
   if [[ ! $package_source ]]; then
     package_source=conda
     if [[ ! $(missing_debian_packages) ]] || can_install_debian_packages; then package_source=debian; fi
   fi
-  package_source=${package_source,,}
-  case $package_source in
+  case ${package_source,,} in
     debian) install_from_debian ;;
     conda) install_from_conda ;;
     none) ;;
@@ -116,9 +112,8 @@ install_packages() {
 # Takes CMake's options.
 configure_and_build() {
   # CMake would keep what it found among other packages.
-  if [[ -e $build/packages_from && $(<"$build/packages_from") != "$package_source" ]]; then cmake_options+=(--fresh); fi
-  cmake -S "$root" -B "$build" -G Ninja "${cmake_options[@]}" "$@"
-  echo "$package_source" >"$build/packages_from"
+  grep -qsxF "SICKLE_CONDA_DIR:PATH=$conda_folder" "$build/CMakeCache.txt" || set -- --fresh "$@"
+  cmake -S "$root" -B "$build" -G Ninja "-DSICKLE_CONDA_DIR:PATH=$conda_folder" "$@"
   # More jobs than cores would only crowd the memory: a file that includes LLVM takes about 1 GiB.
   cmake --build "$build" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}"
 }

@@ -174,7 +174,8 @@ the_runtime_component_runs_a_program() {
 
 the_clang_component_compiles() {
   install_and_move runtime development clang
-  env -i LD_DEBUG=libs "LD_DEBUG_OUTPUT=$work/loaded" "$prefix/bin/sycl++" "$project"/*.cpp -o saxpy
+  env -i LD_DEBUG=libs "LD_DEBUG_OUTPUT=$work/loaded" "$prefix/bin/sycl++" -fopenmp -include omp.h "$project"/*.cpp -o saxpy
+  prints "libomp[^ ]* => $prefix" ldd saxpy
   grep -qF "calling init: $prefix/libexec/sickle/llvm/bin/../lib/libLLVM" loaded.*
   # The machine lends only its C and C++ libraries.
   if grep -h 'calling init: ' loaded.* | grep -vF "$prefix" | grep -Ev 'lib(c|m|dl|rt|pthread|stdc\+\+|gcc_s)\.so|ld-linux'; then
