@@ -32,8 +32,8 @@ struct stream_setting {
 };
 
 template <typename T>
-inline constexpr bool is_stream_scalar =
-    std::is_arithmetic_v<T> || std::is_same_v<T, half> || std::is_pointer_v<T> || std::is_null_pointer_v<T> || is_index_scalar<T>;
+inline constexpr bool is_stream_scalar = std::is_arithmetic_v<T> || std::is_same_v<T, half> || std::is_pointer_v<T> ||
+                                         std::is_null_pointer_v<T> || is_index_scalar<T>;
 
 }  // namespace detail
 
@@ -52,11 +52,11 @@ class stream : public detail::handle<stream, detail::stream_record*>, public det
     manipulation(const manipulation&) = delete;
     manipulation& operator=(const manipulation&) = delete;
     ~manipulation() {
-      if (changed_ != nullptr) changed_->append(operand::statement_end, 0);
+      if (changed_ != nullptr) changed_->append(record(operand::statement_end, 0));
     }
 
     const stream& apply_to(const stream& out) {
-      out.append(setting_.what, static_cast<std::uint64_t>(setting_.value));
+      out.append(record(setting_.what, static_cast<std::uint64_t>(setting_.value)));
       if (!detail::is_flush(setting_.what, setting_.value)) changed_ = &out;
       return out;
     }
@@ -126,25 +126,31 @@ class stream : public detail::handle<stream, detail::stream_record*>, public det
     return 3 * detail::smaller(total_size, std::size_t{1} << 29) + 64;
   }
 
+  static detail::stream_record record(operand what, std::uint64_t value) {
+    const std::uint64_t work_item = detail::group_linear_id() * detail::local_linear_size() + detail::local_linear_id();
+    return {value, work_item << 8 | static_cast<std::uint8_t>(what)};
+  }
+
   /// Appends a record, and claims `following` more. Returns where those start.
-  std::size_t append(operand what, std::uint64_t value, std::size_t following = 0) const {
+  /// Drivers take long over a kernel with many branches, and this is in it once for each operand.
+  std::size_t append(detail::stream_record first, std::size_t following = 0) const {
     using namespace detail;
     const std::size_t capacity = capacity_for(total_size_);
     auto* const claimed = reinterpret_cast<std::uint32_t*>(state_);
     // Once the buffer is full the count stops, so it never wraps around.
-    if (__sickle_atomic_load_u32(claimed, order_relaxed, scope_device) >= capacity) return capacity + 1;
-    const auto wanted = static_cast<std::uint32_t>(smaller(1 + following, capacity));
+    const bool has_room = __sickle_atomic_load_u32(claimed, order_relaxed, scope_device) < capacity;
+    const auto wanted = static_cast<std::uint32_t>(smaller(1 + following, capacity)) * has_room;
     const std::size_t at =
         std::size_t{1} + __sickle_atomic_rmw_u32(claimed, atomic_op_add, wanted, order_relaxed, scope_device);
-    const std::uint64_t work_item = group_linear_id() * local_linear_size() + local_linear_id();
-    if (at <= capacity) state_[at] = {value, work_item << 8 | static_cast<std::uint8_t>(what)};
+    if (at <= capacity) state_[at] = first;
     return at + 1;
   }
 
   void put_text(operand what, const char* text) const {
     std::size_t length = 0;
     while (text[length] != '\0') ++length;
-    const std::size_t at = append(what, length, detail::records_for_text(length)), end = capacity_for(total_size_) + 1;
+    const std::size_t at = append(record(what, length), detail::records_for_text(length)),
+                      end = capacity_for(total_size_) + 1;
     if (at >= end) return;
     char* const room = reinterpret_cast<char*>(state_ + at);
     length = detail::smaller(length, (end - at) * sizeof(detail::stream_record));
@@ -152,13 +158,11 @@ class stream : public detail::handle<stream, detail::stream_record*>, public det
   }
 
   template <typename T>
-  const stream& put(T value) const {
-    if constexpr (std::is_same_v<T, const char*> || std::is_same_v<T, char*>) {
-      put_text(operand::text, value);
-    } else if constexpr (std::is_pointer_v<T> || std::is_null_pointer_v<T>) {
-      append(operand::address, reinterpret_cast<std::uintptr_t>(value));
+  static detail::stream_record record_for(T value) {
+    if constexpr (std::is_pointer_v<T> || std::is_null_pointer_v<T>) {
+      return record(operand::address, reinterpret_cast<std::uintptr_t>(value));
     } else if constexpr (std::is_enum_v<T>) {
-      put(+value);
+      return record_for(+value);
     } else if constexpr (std::is_integral_v<T>) {
       constexpr operand what = std::is_same_v<T, bool> ? operand::boolean
                                : sizeof(T) == 1        ? operand::character
@@ -166,25 +170,32 @@ class stream : public detail::handle<stream, detail::stream_record*>, public det
                                : sizeof(T) == 2        ? operand::int16
                                : sizeof(T) == 4        ? operand::int32
                                                        : operand::int64;
-      append(what, static_cast<std::uint64_t>(value));
+      return record(what, static_cast<std::uint64_t>(value));
     } else if constexpr (sizeof(T) <= sizeof(float)) {
-      append(operand::float32, __builtin_bit_cast(std::uint32_t, static_cast<float>(value)));
+      return record(operand::float32, __builtin_bit_cast(std::uint32_t, static_cast<float>(value)));
     } else {
-      append(operand::float64, __builtin_bit_cast(std::uint64_t, static_cast<double>(value)));
+      return record(operand::float64, __builtin_bit_cast(std::uint64_t, static_cast<double>(value)));
+    }
+  }
+
+  template <typename T>
+  const stream& put(T value) const {
+    if constexpr (std::is_same_v<T, const char*> || std::is_same_v<T, char*>) {
+      put_text(operand::text, value);
+    } else {
+      append(record_for(value));
     }
     return *this;
   }
 
   template <typename Values>
   const stream& put_list(const Values& values, int count) const {
-    for (int i = 0; i < count; ++i) {
-      put_text(operand::punctuation, i == 0 ? "{" : ", ");
-      using element = std::decay_t<decltype(values[i])>;
-      // Bytes in a vec are numbers, not characters.
-      using shown = std::conditional_t<sizeof(element) == 1 && !std::is_same_v<element, bool>, int, element>;
-      put(static_cast<shown>(values[i]));
-    }
-    put_text(operand::punctuation, "}");
+    const std::size_t at = append(record(operand::list, count), count);
+    if (at + count > capacity_for(total_size_) + 1) return *this;
+    using element = std::decay_t<decltype(values[0])>;
+    // Bytes in a vec are numbers, not characters.
+    using shown = std::conditional_t<sizeof(element) == 1 && !std::is_same_v<element, bool>, int, element>;
+    for (int i = 0; i < count; ++i) state_[at + i] = record_for(static_cast<shown>(values[i]));
     return *this;
   }
 

@@ -59,6 +59,17 @@ class stream_printer {
       case stream_operand::float32: format(current, std::bit_cast<float>(static_cast<std::uint32_t>(value))); break;
       case stream_operand::float64: format(current, std::bit_cast<double>(value)); break;
       case stream_operand::address: format(current, reinterpret_cast<const void*>(value)); break;
+      case stream_operand::list:
+        if (value > records.size()) {
+          records = {};
+          break;
+        }
+        for (std::uint64_t i = 0; i < value; ++i) {
+          current.text += i == 0 ? "{" : ", ";
+          take(records);
+        }
+        current.text += '}';
+        break;
       case stream_operand::text:
       case stream_operand::punctuation: {
         const std::string_view text(reinterpret_cast<const char*>(records.data()),

@@ -99,6 +99,15 @@ struct host_core_count {
   static unsigned query(const sycl::device& device) { return device.get_info<sycl::info::device::max_compute_units>(); }
 };
 
+TEST(backend_info, opencls_descriptors_are_refused_on_other_backends) {
+  const auto profile = [] { return sycl::device{}.get_info<sycl::info::device::profile>(); };
+  if (sycl::device{}.get_backend() == backend::opencl) {
+    EXPECT_EQ(profile(), "FULL_PROFILE");
+  } else {
+    EXPECT_THAT(profile, fails_with(errc::invalid));
+  }
+}
+
 TEST(backend_info, a_descriptor_answers_only_on_its_own_backend) {
   const sycl::device device;
   if (device.get_backend() == backend::host) {

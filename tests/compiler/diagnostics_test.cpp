@@ -106,6 +106,17 @@ TEST_F(diagnostics, an_external_function_keeps_the_rules_of_kernels) {
       ContainsRegex("app.cpp:1:[0-9]+: error: a kernel cannot allocate memory: operator new, reached from far\n"));
 }
 
+TEST_F(diagnostics, device_has_warns_of_what_it_leaves_out) {
+  write_source("app.cpp", "[[sycl::device_has(sycl::aspect::gpu)]] void helper() {}\n" + program(R"(
+    q.single_task([=]() [[sycl::device_has(sycl::aspect::fp64)]] { p[0] = p[1] * 0.3; });
+    q.single_task([=]() [[sycl::device_has()]] { p[0] = p[1] * 0.3; helper(); });)"));
+  const outcome result = try_sycl({"-c", "app.cpp"});
+  EXPECT_EQ(result.status, 0);
+  EXPECT_THAT(result.output,
+              AllOf(ContainsRegex("app.cpp:4:[0-9]+: warning: .* needs aspect::gpu and aspect::fp64, which"),
+                    testing::HasSubstr("1 warning generated")));
+}
+
 TEST_F(diagnostics, attributes_check_their_arguments) {
   EXPECT_THAT(errors_of(program(R"(
     q.single_task([]() [[sycl::reqd_work_group_size(0)]] {});

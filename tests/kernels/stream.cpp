@@ -64,6 +64,15 @@ TEST(stream, keeps_all_that_fits_and_drops_the_rest) {
   EXPECT_THAT(text, testing::MatchesRegex("a{100}b{0,3500}"));
 }
 
+TEST(stream, drops_a_vec_that_does_not_fit_whole) {
+  const std::string text = printed(4, [](sycl::handler& h, const sycl::stream& out) {
+    h.single_task([=] {
+      for (int i = 0; i < 100; ++i) out << sycl::int8{1};
+    });
+  });
+  EXPECT_THAT(text, testing::MatchesRegex("([{](1, ){7}1[}])+"));
+}
+
 TEST(stream, is_printed_before_the_kernels_buffers_are_released) {
   testing::internal::CaptureStdout();
   after(std::vector<int>{7}, [](sycl::handler& h, const auto& cells) {

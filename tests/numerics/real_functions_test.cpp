@@ -302,6 +302,12 @@ TEST(real_functions, fma_on_half_rounds_once) {
   X(2, sycl::mix(x, 2.0F, y), x + (2 - x) * y)                                               \
   X(4, sycl::smoothstep(0.0F, 1.0F, x), x * x * (3 - 2 * x))
 
+TEST(real_functions, of_constants_round_a_tie_to_even) {
+  const auto results =
+      on_device<float>(std::vector{0}, 1, [](int, float* out) { *out = sycl::fdim(0.8995362876F, 0.1667736401F); });
+  EXPECT_EQ(results[0], 0x1.772cacp-1F);
+}
+
 TEST(real_functions, that_are_approximate_are_close_between_zero_and_one) {
   std::vector<sycl::float2> inputs;
   for (int i = 10; i < 90; ++i) inputs.emplace_back(i / 100.0F, (100 - i) / 101.0F);

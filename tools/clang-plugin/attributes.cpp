@@ -5,6 +5,10 @@
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Sema/EnterExpressionEvaluationContext.h>
 #include <clang/Sema/Template.h>
+#include <llvm/ADT/StringExtras.h>
+
+#include <sycl/detail/image.h>
+#include <sycl/aspect.hpp>
 
 using namespace clang;
 
@@ -75,6 +79,7 @@ void read(const Annotation& annotation, const FunctionDecl& function, Sema& sema
     if (values.size() != 1 || values[0] == 0) return refuse("one size above zero");
     required.sub_group_size = values[0];
   } else {
+    required.lists_aspects = true;
     for (const uint32_t aspect : values) {
       if (aspect >= 64) return refuse("values of sycl::aspect");
       required.aspects |= uint64_t{1} << aspect;
@@ -95,6 +100,19 @@ requirements read_attributes(const FunctionDecl& function, CompilerInstance& com
         read(*annotation, function, compiler.getSema(), required);
   }
   return required;
+}
+
+std::string unlisted_aspects(uint64_t listed, uint64_t required, uint32_t needs) {
+  for (const auto& [need, aspect] : {std::pair{SICKLE_NEEDS_FP16, sycl::aspect::fp16},
+                                     {SICKLE_NEEDS_FP64, sycl::aspect::fp64},
+                                     {SICKLE_NEEDS_ATOMIC64, sycl::aspect::atomic64}})
+    if ((needs & need) != 0) required |= uint64_t{1} << int(aspect);
+  std::vector<StringRef> names;
+#define SICKLE_NAME_IF_UNLISTED(name) \
+  if (((required & ~listed) >> int(sycl::aspect::name) & 1) != 0) names.emplace_back("aspect::" #name);
+  SICKLE_ASPECTS(SICKLE_NAME_IF_UNLISTED)
+#undef SICKLE_NAME_IF_UNLISTED
+  return llvm::join(names, " and ");
 }
 
 }  // namespace sickle

@@ -262,6 +262,8 @@ class extractor final : ValueMaterializer {
     flatten(function);
     if (!original || !original->hasFnAttribute(Attribute::AlwaysInline)) name_group_variables(function);
     state.progress = function_state::done;
+    if (state.required.lists_aspects && !original->isDeclaration())
+      program_.check_listed_aspects(*original, function, state.required.aspects);
     state.size = function.getInstructionCount();
     state.must_be_inlined = must_be_inlined(function);
     SmallPtrSet<const Function*, 8> seen;

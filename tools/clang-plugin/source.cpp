@@ -243,6 +243,14 @@ requirements source::requirements_of(const llvm::Function& function) const {
   return declaration ? read_attributes(*declaration, compiler_) : requirements();
 }
 
+void source::check_listed_aspects(const llvm::Function& function, const llvm::Function& flattened,
+                                  uint64_t inherited) const {
+  const std::string missing = unlisted_aspects(requirements_of(function).aspects, inherited, needs_of(flattened));
+  if (!missing.empty())
+    diagnose(compiler_.getDiagnostics(), DiagnosticsEngine::Warning, declarations_.lookup(&function)->getLocation(),
+             name_of(function) + " needs " + missing + ", which its [[sycl::device_has]] does not list");
+}
+
 bool source::is_in_standard_library(const llvm::Function& function) const {
   const Decl* declaration = declarations_.lookup(&function);
   return declaration && llvm::is_contained({"std", "__gnu_cxx"}, outermost_namespace(*declaration)) &&

@@ -20,6 +20,7 @@ struct requirements {
   std::vector<uint32_t> local_size;  ///< Axis 0 first.
   uint32_t sub_group_size = 0;
   uint64_t aspects = 0;
+  bool lists_aspects = false;  ///< The function itself has device_has, perhaps with none.
 
   /// A caller's own sizes win over its callees'.
   void inherit(const requirements& callee) {
@@ -77,6 +78,8 @@ class source {
   std::string name_of(const llvm::GlobalValue& value) const;
   variable_kind kind_of(const llvm::GlobalVariable& variable) const;
   requirements requirements_of(const llvm::Function& function) const;
+  /// Warns of what `flattened`, with its callees' attributes, needs beyond the device_has of `function`.
+  void check_listed_aspects(const llvm::Function& function, const llvm::Function& flattened, uint64_t inherited) const;
   bool is_in_standard_library(const llvm::Function& function) const;
   bool is_sycl_external(const llvm::Function& function) const;
   /// -fsanitize=unreachable takes that attribute out of the IR.

@@ -37,6 +37,13 @@ class call_mapper {
     if (call_.getIntrinsicID() == Intrinsic::powi)
       arguments[1] = builder_.CreateSIToFP(arguments[1], arguments[0]->getType());
     Type* result = call_.getType()->getScalarType();
+    // libdevice subtracts in assembly, which leaves constants to the driver, and that has been seen to misround them.
+    if (name_ == "fdim") {
+      Value* difference = builder_.CreateFSub(arguments[0], arguments[1]);
+      Value* zero = Constant::getNullValue(difference->getType());
+      return builder_.CreateFPTrunc(
+          builder_.CreateSelect(builder_.CreateFCmpOLE(arguments[0], arguments[1]), zero, difference), result);
+    }
     auto* type = signature_of(widened(result), arguments);
     const std::string symbol =
         symbol_of_({name_, type, type->getParamType(0)->isDoubleTy(),

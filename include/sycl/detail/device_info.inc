@@ -73,7 +73,7 @@ SICKLE_DEVICE_INFO(platform, sycl::platform, state_access::make<sycl::platform>(
 SICKLE_DEVICE_INFO(name, std::string, info.name)
 SICKLE_DEVICE_INFO(vendor, std::string, info.vendor)
 SICKLE_DEVICE_INFO(driver_version, std::string, info.driver_version)
-SICKLE_DEVICE_INFO(profile, std::string, "FULL_PROFILE")
+SICKLE_DEVICE_INFO(profile, std::string, only_on_opencl(state, "profile", "FULL_PROFILE"))
 SICKLE_DEVICE_INFO(version, std::string, info.version)
 SICKLE_DEVICE_INFO(backend_version, std::string, info.platform_version)
 SICKLE_DEVICE_INFO(aspects, std::vector<aspect>, aspects_of(state))

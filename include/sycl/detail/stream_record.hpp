@@ -41,13 +41,15 @@ enum class stream_operand : std::uint8_t {
   float32,
   float64,
   address,
-  text,        ///< The value is its length. Its characters fill the next records, as far as there is room.
-  punctuation,  ///< The same, but no width applies to it.
-  statement_end  ///< Takes back the work-item's latest manipulator that is not a flush.
+  text,           ///< The value is its length. Its characters fill the next records, as far as there is room.
+  punctuation,    ///< The same, but no width applies to it.
+  statement_end,  ///< Takes back the work-item's latest manipulator that is not a flush.
+  list            ///< The value counts its elements. They are the next records, if there is room for all.
 };
 
 constexpr bool is_flush(stream_operand what, int value) {
-  return what == stream_operand::manipulator && (value == int(stream_manipulator::flush) || value == int(stream_manipulator::endl));
+  return what == stream_operand::manipulator &&
+         (value == int(stream_manipulator::flush) || value == int(stream_manipulator::endl));
 }
 
 /// In the first record of a stream, `value` counts the records claimed after it, those that found no room included.
