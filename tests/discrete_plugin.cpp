@@ -52,11 +52,12 @@ sickle_status allocate(sickle_context context, sickle_device device, sickle_memo
                        std::uint64_t alignment, void** pointer) {
   device_memory& memory = memory_of(device);
   const std::scoped_lock lock{memory.mutex};
-  if (size > memory_size - memory.used) return SICKLE_OUT_OF_MEMORY;
+  if (size > memory_size - (kind == SICKLE_MEMORY_HOST ? 0 : memory.used)) return SICKLE_OUT_OF_MEMORY;
   const sickle_status status = host->allocate(context, host_device, kind, size, alignment, pointer);
   if (status != SICKLE_OK) return status;
   std::memset(*pointer, 0xA5, size);  // So that a missing transfer shows.
-  memory.used += memory.blocks[*pointer] = size;
+  memory.blocks[*pointer] = size;
+  if (kind != SICKLE_MEMORY_HOST) memory.used += size;
   return status;
 }
 
@@ -65,7 +66,7 @@ sickle_status deallocate(sickle_context context, sickle_device device, sickle_me
   const std::scoped_lock lock{memory.mutex};
   const std::uint64_t size = memory.blocks.extract(pointer).mapped();
   std::memset(pointer, 0x5A, size);  // So that an early free shows.
-  memory.used -= size;
+  if (kind != SICKLE_MEMORY_HOST) memory.used -= size;
   return host->deallocate(context, host_device, kind, pointer);
 }
 

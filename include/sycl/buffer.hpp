@@ -37,10 +37,10 @@ class context_bound : public detail::property_tag<detail::property_id::context_b
   context_bound(context bound) : context_(std::move(bound)) {}
   context get_context() const { return context_; }
 
-  void store(detail::property_values& values) const { values.context = detail::state_access::of(context_); }
+  void store(detail::property_values& values) const { values.object = detail::state_access::of(context_); }
   template <typename Property>
   static Property load(const detail::property_values& values) {
-    return detail::state_access::make<context>(values.context);
+    return detail::state_access::make<context>(std::static_pointer_cast<detail::context_state>(values.object));
   }
 
  private:

@@ -5,6 +5,7 @@
 
 #include <sycl/accessor.hpp>
 #include <sycl/detail/device_global_place.hpp>
+#include <sycl/detail/graph_forward.hpp>
 #include <sycl/detail/invoke.hpp>
 #include <sycl/detail/kernel_record.hpp>
 #include <sycl/detail/launch.hpp>
@@ -246,6 +247,7 @@ class SICKLE_API handler {
     fill_elements(window.first, window.extent, window.array, value);
   }
 
+  void ext_oneapi_graph(const detail::executable_graph& graph);
   void ext_oneapi_barrier();
   void ext_oneapi_barrier(const std::vector<event>& awaited);
 
@@ -324,7 +326,8 @@ class SICKLE_API handler {
   void pass(int index, const T& value) {
     static_assert(std::is_trivially_copyable_v<T>,
                   "set_arg takes an accessor to a buffer or to local memory, or a trivially copyable value");
-    if constexpr (std::is_convertible_v<T, _cl_mem*> || std::is_convertible_v<T, _cl_sampler*> || !std::is_pointer_v<T>) {
+    if constexpr (std::is_convertible_v<T, _cl_mem*> || std::is_convertible_v<T, _cl_sampler*> ||
+                  !std::is_pointer_v<T>) {
       pass_bytes(index, __builtin_addressof(value), sizeof(T[1]));
     } else {
       pass_pointer(index, value);

@@ -24,14 +24,20 @@ enum class property_id {
   immediate_command_list,
   no_immediate_command_list,
   use_pinned_host_memory,
-  device_read_only
+  device_read_only,
+  no_cycle_check,
+  buffer_outlives_graph,
+  updatable,
+  graph_profiling,
+  depends_on,
+  depends_on_all_leaves
 };
 
-/// What a list holds: a bit for each property, and the values of the two that have one.
+/// What a list holds: a bit for each property, and the values of those that have one.
 struct property_values {
   std::uint32_t present = 0;
   void* mutex = nullptr;
-  std::shared_ptr<context_state> context;
+  std::shared_ptr<void> object;  ///< A buffer's context, or a node's dependencies.
 };
 
 struct any_property {};

@@ -143,6 +143,9 @@ class SICKLE_API queue : public detail::handle<queue, std::shared_ptr<detail::qu
   }
 
   bool ext_oneapi_empty() const { return khr_empty(); }
+  ext::oneapi::experimental::queue_state ext_oneapi_get_state() const;
+  detail::modifiable_graph ext_oneapi_get_graph() const;
+  event ext_oneapi_graph(const detail::executable_graph& graph, detail::event_span after = {});
   event ext_oneapi_submit_barrier();
   event ext_oneapi_submit_barrier(const std::vector<event>& awaited);
 

@@ -12,14 +12,14 @@ void handler::ext_oneapi_barrier() {
   detail::queue_state& queue = *state_->begin_action().queue;
   if (queue.is_in_order) return;
   detail::command_list<detail::command_ref> earlier;
-  state_->make_barrier(queue.add_unfinished(earlier));
+  state_->make_barrier(queue.add_unfinished(earlier), true);
   for (const detail::command_ref& each : earlier) state_->depend_on(each.get());
 }
 
 void handler::ext_oneapi_barrier(const std::vector<event>& awaited) {
   const detail::queue_state& queue = *state_->begin_action().queue;
   depends_on(awaited);
-  if (!queue.is_in_order && !awaited.empty()) state_->make_barrier(0);
+  if (!queue.is_in_order && !awaited.empty()) state_->make_barrier(0, false);
 }
 
 void handler::make_task_native() {

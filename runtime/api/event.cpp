@@ -50,6 +50,8 @@ std::vector<event> event::get_wait_list() const {
 
 void event::wait() const {
   if (command_of(*this) == nullptr) return;
+  if (state_->is_recorded)
+    detail::fail(errc::invalid, "cannot wait for a recorded command; wait for its graph's submission");
   const detail::observed_call call{detail::call_kind::wait_for_command, reinterpret_cast<const void*>(state_->number)};
   wait_for(*state_);
 }

@@ -63,6 +63,8 @@ event queue::submit_erased(detail::event_span after, void (*call)(void*, handler
 }
 
 void queue::wait() const {
+  if (state_->state->is_recording())
+    detail::fail(errc::invalid, "cannot wait for a queue that is recording a command graph; call end_recording first");
   const detail::observed_call call{detail::call_kind::wait_for_queue, state_->state.get()};
   state_->state->wait();
 }

@@ -20,10 +20,10 @@ bool has_extension_aspect(const device_state& device, aspect feature) {
   const bool is_x86 = device.takes(SICKLE_CODE_X86_64);
   const bool is_vendors_gpu = device.takes(SICKLE_CODE_PTX) || device.takes(SICKLE_CODE_AMDGPU);
   switch (feature) {
-#define SICKLE_IS_KNOWN(name, flag, type, answer)               \
-  case aspect::ext_intel_##flag: {                              \
-    const sickle_device_details details = details_of(device);   \
-    return type(answer) != type{};                              \
+#define SICKLE_IS_KNOWN(name, flag, type, answer)             \
+  case aspect::ext_intel_##flag: {                            \
+    const sickle_device_details details = details_of(device); \
+    return type(answer) != type{};                            \
   }
     SICKLE_INTEL_DEVICE_INFO(SICKLE_IS_KNOWN)
 #undef SICKLE_IS_KNOWN
@@ -32,6 +32,7 @@ bool has_extension_aspect(const device_state& device, aspect feature) {
     case aspect::ext_oneapi_clock_sub_group:
     case aspect::ext_oneapi_clock_work_group: return is_x86 || is_vendors_gpu;
     case aspect::ext_oneapi_clock_device: return is_x86;
+    case aspect::ext_oneapi_limited_graph:
     case aspect::ext_oneapi_bfloat16_math_functions:
     case aspect::ext_oneapi_opportunistic_group: return true;
     default: return false;

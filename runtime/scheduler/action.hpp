@@ -30,11 +30,12 @@ class closure {
   ~closure() { reset(); }
 
   void emplace(const closure_type& type, void* maker);
-  /// Uses the object of `owner`, which must outlast the command.
+  /// These two are for a recorded closure, which must outlast this one. Neither runs a constructor or destructor.
   void borrow(const closure& owner);
+  void copy_bytes_of(const closure& owner);
   void reset();
 
-  bool is_borrowed() const { return is_borrowed_; }
+  bool is_borrowed() const { return owns_ != ownership::object; }
   void* data() const { return data_; }
   const closure_type& type() const { return *type_; }
   /// Even after reset.
@@ -47,7 +48,7 @@ class closure {
  private:
   const closure_type* type_ = nullptr;
   void* data_ = nullptr;
-  bool is_borrowed_ = false;
+  enum class ownership : std::uint8_t { object, bytes, nothing } owns_ = ownership::object;
 };
 
 /// Only passes its dependencies on.

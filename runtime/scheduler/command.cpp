@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <climits>
+#include <cstring>
 
 #include <sycl/handler.hpp>
 
@@ -17,6 +18,11 @@ namespace {
 
 bool is_over_aligned(const closure_type& type) { return type.alignment > __STDCPP_DEFAULT_NEW_ALIGNMENT__; }
 
+void* allocate_closure(const closure_type& type) {
+  return is_over_aligned(type) ? ::operator new(type.size, std::align_val_t{type.alignment})
+                               : ::operator new(type.size);
+}
+
 void free_closure(const closure_type& type, void* storage) {
   if (is_over_aligned(type)) {
     ::operator delete(storage, std::align_val_t{type.alignment});
@@ -28,8 +34,7 @@ void free_closure(const closure_type& type, void* storage) {
 }  // namespace
 
 void closure::emplace(const closure_type& type, void* maker) {
-  void* const storage =
-      is_over_aligned(type) ? ::operator new(type.size, std::align_val_t{type.alignment}) : ::operator new(type.size);
+  void* const storage = allocate_closure(type);
   try {
     type.construct(storage, maker);
   } catch (...) {
@@ -43,13 +48,19 @@ void closure::emplace(const closure_type& type, void* maker) {
 void closure::borrow(const closure& owner) {
   type_ = owner.type_;
   data_ = owner.data_;
-  is_borrowed_ = true;
+  owns_ = ownership::nothing;
+}
+
+void closure::copy_bytes_of(const closure& owner) {
+  data_ = std::memcpy(allocate_closure(*owner.type_), owner.data_, owner.type_->size);
+  type_ = owner.type_;
+  owns_ = ownership::bytes;
 }
 
 void closure::reset() {
   void* const storage = std::exchange(data_, nullptr);
-  if (storage == nullptr || is_borrowed_) return;
-  if (type_->destroy != nullptr) type_->destroy(storage);
+  if (storage == nullptr || owns_ == ownership::nothing) return;
+  if (type_->destroy != nullptr && !is_borrowed()) type_->destroy(storage);
   free_closure(*type_, storage);
 }
 
@@ -72,6 +83,11 @@ sickle_mark command_times::add_mark() {
 }
 
 std::pair<std::uint64_t, std::uint64_t> command_times::span() const {
+  const auto [start, end] = own_span();
+  return {opened_by ? std::min(opened_by->times->span().first, end) : start, end};
+}
+
+std::pair<std::uint64_t, std::uint64_t> command_times::own_span() const {
   if (marks.empty()) return {started, ended};
   std::uint64_t start = 0, end = 0, unused = 0;
   const plugin& backend = device.backend();

@@ -46,12 +46,14 @@ struct command_times {
   sickle_mark add_mark();
   /// The start and end of a complete command.
   std::pair<std::uint64_t, std::uint64_t> span() const;
+  std::pair<std::uint64_t, std::uint64_t> own_span() const;
 
   const executor& device;
   std::uint64_t submitted = timestamp();
   std::uint64_t started = submitted;
   std::uint64_t ended = submitted;
   boost::container::small_vector<sickle_mark, 1> marks;
+  command_ref opened_by;  ///< For the command that ends a graph, the one that began it.
 };
 
 /// The mark whose native event the program knows.
@@ -136,6 +138,8 @@ class command {
   std::atomic<std::uint32_t> blockers{1};
   /// A worker runs it, after its predecessors complete. Otherwise a lane does, and may do the waiting too.
   bool runs_on_host = false;
+  /// It never runs: it only lets an event name a node of a command graph.
+  bool is_recorded = false;
   std::atomic<bool> is_running{false};
   /// A copy on the host is run by whoever comes first: a worker, or a thread that waits for it.
   enum class claim : std::uint8_t { none, open, taken };

@@ -1,9 +1,11 @@
 #include "runtime/scheduler/command_group.hpp"
 
+#include <cstring>
 #include <optional>
 
 #include "runtime/diagnostics/error.hpp"
 #include "runtime/diagnostics/observation.hpp"
+#include "runtime/graphs/graph_plan.hpp"
 #include "runtime/kernels/variables.hpp"
 #include "runtime/kernels/variants.hpp"
 #include "runtime/memory/host_reserve.hpp"
@@ -103,6 +105,10 @@ void command_group::keep_if_required(const std::shared_ptr<buffer_state>& buffer
 }
 
 void command_group::depend_on(command* predecessor) {
+  if (predecessor != nullptr && predecessor->is_recorded) [[unlikely]] {
+    recorded_dependencies_.emplace_back(predecessor);
+    return;
+  }
   if (active_observer != nullptr && predecessor != nullptr) [[unlikely]]
     active_observer->depends_on(predecessor->number);
   access_tracker<command_ref>::add(command_->predecessors, predecessor);
@@ -201,6 +207,7 @@ const specialization_entry* command_group::specializations() {
   if (values == nullptr || values->empty()) return nullptr;
   // The program has no handle to it, and another thread may evict it from the cache of tables.
   buffer_state& table = *kept_buffers_.emplace_back(values->table());
+  table_ = &table;
   return table_address_ = static_cast<const specialization_entry*>(require({&table, 0, 0}, table.size));
 }
 
@@ -244,8 +251,27 @@ void command_group::set_kernel(kernel_record& record, const launch_request& requ
          local_memory_size + kernel.static_local_memory_size, device().device().label(), info.local_memory_size);
 
   if (geometry.is_empty()) return;
+  if (!requirements_.empty() && device().batches() != nullptr) number_accessors(kernel);
   next.action = launch_action{&kernel, geometry, local_memory_size};
   if (work_of(request) >= kernel.least_specialized_work || table_address_ != nullptr) specialize(record, request);
+}
+
+/// Each new accessor has a new identity, which would have to be patched into a batch at every step of a loop. Within a
+/// kernel, a requirement's place tells accessors apart as well; no real identity is that small.
+void command_group::number_accessors(const loaded_kernel& kernel) {
+  const closure& function = command_->function;
+  for (const std::uint32_t offset : kernel.pointer_offsets) {
+    if (offset + sizeof(access_request) > function.type().size) continue;
+    std::byte* const place = static_cast<std::byte*>(function.data()) + offset;
+    access_request request;
+    std::memcpy(&request, place, sizeof request);
+    const auto found = std::ranges::find_if(requirements_, [&](const requirement& needed) {
+      return needed.root == request.root && needed.identity == request.identity;
+    });
+    if (found == requirements_.end() || found->root == table_) continue;
+    request.identity = request.identity % access_flag_limit + (found - requirements_.begin() + 1) * access_flag_limit;
+    std::memcpy(place, &request, sizeof request);
+  }
 }
 
 [[gnu::noinline]] void command_group::specialize(const kernel_record& record, const launch_request& request) {
@@ -335,6 +361,14 @@ void command_group::link_buffers() {
 }
 
 command_ref command_group::commit() {
+  if (command_->queue->is_recording() || !recorded_dependencies_.empty()) [[unlikely]]
+    return graph_builder::record(*this);
+  return commit_now();
+}
+
+command_ref command_group::commit_now() { return graph_ ? graph_->run(*this) : commit_command(); }
+
+command_ref command_group::commit_command() {
   if (command_->queue->is_profiled) command_->times = std::make_unique<command_times>(device());
   if (!streams_.empty()) {
     printer_ = make_stream_printer(command_, std::move(streams_));

@@ -15,6 +15,8 @@ namespace sycl::detail {
 
 struct foreign_arguments;
 
+class graph_plan;
+
 /// Nothing shared changes before commit(), so a group that throws leaves its queue and buffers as they were.
 class command_group {
  public:
@@ -63,13 +65,30 @@ class command_group {
   void keep_alive(const std::shared_ptr<const void>& owner) { command_->kept_alive = owner; }
 
   /// Makes later commands of an out-of-order queue wait for this one. `ticket` is from queue_state::add_unfinished.
-  void make_barrier(std::uint64_t ticket) { barrier_ticket_ = ticket; }
+  void make_barrier(std::uint64_t ticket, bool awaits_queue) {
+    barrier_ticket_ = ticket;
+    awaits_queue_ = awaits_queue;
+  }
   bool has_accessors() const { return !requirements_.empty(); }
   command& own_command() const { return *command_; }
 
+  /// Submits the group, or records it into a command graph. Returns what its event names.
   command_ref commit();
 
+  // For command graphs.
+  void set_graph(const std::shared_ptr<graph_plan>& graph) { graph_ = graph; }
+  const std::vector<command_ref>& recorded_dependencies() const { return recorded_dependencies_; }
+  bool awaits_whole_queue() const { return awaits_queue_; }
+  /// Whether libsycl made the buffer, for specialization constants.
+  bool is_own_buffer(const buffer_state* buffer) const { return buffer == table_; }
+  /// Like commit, but never records.
+  command_ref commit_now();
+  /// The same, leaving out its graph.
+  command_ref commit_command();
+
  private:
+  friend class recorded_group;
+
   struct requirement {
     buffer_state* root;
     buffer_storage* storage;
@@ -83,6 +102,7 @@ class command_group {
   void capture(const closure_type& type, void* maker);
   /// Lets a variant of the kernel take the launch, if one fits.
   void specialize(const kernel_record& record, const launch_request& request);
+  void number_accessors(const loaded_kernel& kernel);
   void append_to_queue();
   void check_bundle(const kernel_record& record) const;
   void link_buffers();
@@ -100,10 +120,14 @@ class command_group {
   std::shared_ptr<const bundle_contents> bundle_;
   std::unique_ptr<specialization_values> values_;
   std::shared_ptr<foreign_arguments> arguments_;
+  std::shared_ptr<graph_plan> graph_;
+  std::vector<command_ref> recorded_dependencies_;
+  const buffer_state* table_ = nullptr;
   const specialization_entry* table_address_ = nullptr;
   std::size_t local_memory_size_ = 0;
   std::optional<std::uint64_t> barrier_ticket_;
   bool has_action_ = false;
+  bool awaits_queue_ = false;
   bool has_pins_ = false;
   bool rebinds_ = false;
   bool uses_local_memory_ = false;

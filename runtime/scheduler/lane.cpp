@@ -107,12 +107,15 @@ void lane::record_for_program(sickle_mark native) {
 
 bool lane::try_issue(const command_ref& next, bool was_parked) {
   const auto foreign_marks = pin_foreign_marks(*next);
+  const bool is_poll_due = (last_issued() + 1) % poll_interval == 0;
   bool accepted = false;
   {
     section locked{*this};
     replay_key key = is_replaying_ ? replayer::key_of(*next) : 0;
     if (is_replaying_) {
-      const bool is_same_stream = key != 0 && foreign_marks.empty() && (!tail_ || tail_->queue == next->queue);
+      const bool is_same_stream =
+          key != 0 && (!tail_ || tail_->queue == next->queue) &&
+          std::ranges::all_of(foreign_marks, [this](const auto& each) { return has_awaited(each); });
       if (!is_same_stream || !replay_->continues_with(key))
         end_run(locked, is_same_stream ? release::at_next_run : release::now);
     }
@@ -128,7 +131,9 @@ bool lane::try_issue(const command_ref& next, bool was_parked) {
     }
   }
   for (const awaited_mark& foreign : foreign_marks) {
-    const std::scoped_lock lock{foreign.owner->mutex_};
+    section locked{*foreign.owner};
+    // An upload that every step of a loop reads would otherwise never be seen to end.
+    if (is_poll_due) foreign.owner->poll(locked);
     foreign.owner->unpin(foreign.pinned);
   }
   return accepted;
@@ -229,6 +234,11 @@ boost::container::small_vector<lane::awaited_mark, 2> lane::pin_foreign_marks(co
   for (const auto& [owner, position] : latest)
     if (mark* const found = owner->pin_mark(position)) pinned.push_back({owner, found});
   return pinned;
+}
+
+bool lane::has_awaited(const awaited_mark& foreign) const {
+  const auto found = awaited_.find(foreign.owner);
+  return found != awaited_.end() && found->second >= foreign.pinned->position;
 }
 
 void lane::await(const awaited_mark& foreign) {

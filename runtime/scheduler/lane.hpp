@@ -103,6 +103,7 @@ class lane {
   void issue(section& locked, const command_ref& next, std::span<const awaited_mark> foreign_marks);
   void replace_tail(section& locked, const command_ref& next);
   boost::container::small_vector<awaited_mark, 2> pin_foreign_marks(const command& next);
+  bool has_awaited(const awaited_mark& foreign) const;
   void await(const awaited_mark& foreign);
   mark* pin_mark(sequence position, bool is_exact = true);
   void unpin(mark* used);

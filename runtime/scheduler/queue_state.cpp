@@ -140,6 +140,17 @@ bool queue_state::is_idle() {
   return true;
 }
 
+std::shared_ptr<graph_builder> queue_state::recorder() {
+  const std::scoped_lock lock{lock_};
+  return recorder_.lock();
+}
+
+void queue_state::set_recorder(const std::shared_ptr<graph_builder>& graph) {
+  const std::scoped_lock lock{lock_};
+  recorder_ = graph;
+  is_recording_.store(graph != nullptr, std::memory_order_relaxed);
+}
+
 lane& queue_state::expose_lane() {
   std::call_once(exposed_, [this] {
     lane& shown = is_in_order ? *in_order_lane_ : device.borrow_lane();

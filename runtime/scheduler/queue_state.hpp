@@ -9,6 +9,8 @@
 
 namespace sycl::detail {
 
+class graph_builder;
+
 /// Lives while the program or a command refers to it.
 class queue_state {
  public:
@@ -38,6 +40,11 @@ class queue_state {
   std::uint64_t add_unfinished(command_list<command_ref>& work);
   /// The barrier waits for the held commands up to `ticket`, and all later commands wait for it.
   void set_barrier(const command_ref& barrier, std::uint64_t ticket);
+
+  bool is_recording() const { return is_recording_.load(std::memory_order_relaxed); }
+  /// The command graph that its command groups go to, or null.
+  std::shared_ptr<graph_builder> recorder();
+  void set_recorder(const std::shared_ptr<graph_builder>& graph);
 
   /// Waits for the commands submitted before the call.
   void wait();
@@ -78,11 +85,13 @@ class queue_state {
   std::once_flag exposed_;
   std::atomic<lane*> exposed_lane_{nullptr};
   std::atomic<bool> has_barrier_{false};
+  std::atomic<bool> is_recording_{false};
   /// Its last command on each of the device's shared lanes.
   std::array<std::atomic<sequence>, max_shared_lanes> shared_positions_{};
 
   spin_lock lock_;  ///< Guards all below.
   command_ref last_;
+  std::weak_ptr<graph_builder> recorder_;
   command_ref barrier_;
   std::uint64_t barrier_ticket_ = 0;
   boost::intrusive::list<

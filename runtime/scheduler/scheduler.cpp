@@ -151,23 +151,45 @@ void perform_and_report(command& next) {
   if (next.times) next.times->ended = timestamp();
 }
 
+void wait_for_lanes_before(command& next) {
+  for (const command_ref& predecessor : next.unstarted_predecessors()) {
+    predecessor->wait_while_held();
+    if (predecessor->current_phase() == command::phase::issued) predecessor->assigned_lane->wait(predecessor->position);
+  }
+}
+
 bool is_copy_on_host(const command& next) {
   return next.runs_on_host && std::holds_alternative<copy_action>(next.action);
 }
 
-/// Waking a worker, and being woken by it, takes several times as long as a small copy.
+/// Waking a worker, and being woken by it, takes several times as long as a small copy. So whoever needs the copy first
+/// runs it. Returns false if another thread has claimed it.
+bool claim_and_run_copy(command& copy) {
+  if (copy.runner.exchange(command::claim::taken) != command::claim::open) return false;
+  wait_for_lanes_before(copy);
+  copy.forget_predecessors();
+  perform_and_report(copy);
+  copy.kept_alive.reset();
+  finish(copy);
+  return true;
+}
+
+/// A download whose data is already on its way needs no watcher.
+void land_download(const command_ref& download) {
+  wavefront::hold(*download);
+  download->runner.store(command::claim::open, std::memory_order_release);
+  worker_pool::get().post([task = command_ref{download}.detach()] {
+    const command_ref landing{task, false};
+    // A program that waits for it does so within this time.
+    constexpr std::uint64_t head_start = 1500;
+    for (const std::uint64_t start = timestamp(); timestamp() - start < head_start;) _mm_pause();
+    claim_and_run_copy(*landing);
+  });
+}
+
 void help_with_copy(command& copy) {
-  for (const command_ref& predecessor : copy.unstarted_predecessors()) {
-    predecessor->wait_while_held();
-    if (predecessor->current_phase() == command::phase::issued) predecessor->assigned_lane->wait(predecessor->position);
-  }
-  if (copy.runner.exchange(command::claim::taken) == command::claim::open) {
-    copy.forget_predecessors();
-    perform_and_report(copy);
-    copy.kept_alive.reset();
-    finish(copy);
-    return;
-  }
+  if (claim_and_run_copy(copy)) return;
+  wait_for_lanes_before(copy);
   constexpr int spin_count = 20;
   for (int spin = 0; spin < spin_count; ++spin)
     if (spin_until([&] { return copy.current_phase() != command::phase::held; })) return;
@@ -195,7 +217,10 @@ void run_on_worker(command& next) {
 void schedule(const command_ref& next) noexcept {
   const bool was_copy_on_host = is_copy_on_host(*next);
   if (was_copy_on_host && next->device != nullptr)
-    if (const command_ref fetch = next->device->bounce().reroute(*next)) schedule(fetch);
+    if (const command_ref fetch = next->device->bounce().reroute(*next)) {
+      schedule(fetch);
+      if (fetch->current_phase() == command::phase::issued) return land_download(next);
+    }
   const bool may_be_helped = was_copy_on_host && next->runs_on_host;
 
   bool is_held_up = false;

@@ -7,6 +7,7 @@ if(TARGET sycl-plugin-opencl)
 endif()
 
 sickle_add_sycl_program(backlog SOURCES backlog.cpp OPTIONS -O2)
+sickle_add_sycl_program(held_start SOURCES held_start.cpp OPTIONS -O2)
 
 add_test(NAME benchmarks_check_their_results
   COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/compare" --rounds 1

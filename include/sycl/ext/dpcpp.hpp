@@ -11,6 +11,7 @@
 #include <sycl/ext/oneapi/experimental/clock.hpp>
 #include <sycl/ext/oneapi/experimental/cuda/builtins.hpp>
 #include <sycl/ext/oneapi/experimental/enqueue_functions.hpp>
+#include <sycl/ext/oneapi/experimental/graph.hpp>
 #include <sycl/ext/oneapi/experimental/group_load_store.hpp>
 #include <sycl/ext/oneapi/experimental/launch_queries.hpp>
 #include <sycl/ext/oneapi/experimental/opportunistic_group.hpp>
@@ -28,6 +29,7 @@
 #define SYCL_EXT_ONEAPI_BACKEND_HIP 1
 #define SYCL_EXT_ONEAPI_BFLOAT16_MATH_FUNCTIONS 1
 #define SYCL_EXT_ONEAPI_CLOCK 1
+#define SYCL_EXT_ONEAPI_GRAPH 1
 #define SYCL_EXT_ONEAPI_CUDA_TEX_CACHE_READ 1
 #define SYCL_EXT_ONEAPI_DEFAULT_CONTEXT 1
 #define SYCL_EXT_ONEAPI_DEVICE_GLOBAL 1
