@@ -9,7 +9,11 @@
 namespace sycl {
 namespace ext::oneapi {
 enum class peer_access { access_supported, atomics_supported };
-}
+namespace experimental {
+enum class architecture : int;
+enum class arch_category : int;
+}  // namespace experimental
+}  // namespace ext::oneapi
 
 namespace detail {
 
@@ -70,6 +74,8 @@ class SICKLE_API device : public detail::handle<device, const detail::device_sta
   SICKLE_CREATE_SUB_DEVICES(partition_by_affinity_domain, info::partition_affinity_domain)
 #undef SICKLE_CREATE_SUB_DEVICES
 
+  bool ext_oneapi_architecture_is(ext::oneapi::experimental::architecture wanted) const;
+  bool ext_oneapi_architecture_is(ext::oneapi::experimental::arch_category wanted) const;
   bool ext_oneapi_can_access_peer(const device& peer,
                                   ext::oneapi::peer_access wanted = ext::oneapi::peer_access::access_supported) const;
   void ext_oneapi_enable_peer_access(const device& peer) const;

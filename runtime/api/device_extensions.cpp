@@ -1,7 +1,9 @@
 // What DPC++'s extensions add to sycl::device: more descriptors, and peer access.
+#include <climits>
 #include <set>
 
 #include <sycl/ext/intel/device_info.hpp>
+#include <sycl/ext/oneapi/experimental/device_architecture.hpp>
 #include <sycl/ext/oneapi/experimental/launch_queries.hpp>
 #include <sycl/khr/max_work_group_queries.hpp>
 
@@ -13,6 +15,7 @@ namespace sycl {
 
 using detail::device_state;
 using detail::fail;
+using ext::oneapi::experimental::architecture;
 namespace intel_info = ext::intel::info::device;
 namespace oneapi_info = ext::oneapi::experimental::info::device;
 
@@ -76,10 +79,13 @@ std::uint64_t device::get_info<intel_info::free_memory>() const {
   return size;
 }
 
-#define SICKLE_MAX_WORK_GROUPS(Dimensions)                                            \
-  template <>                                                                         \
-  id<Dimensions> device::get_info<oneapi_info::max_work_groups<Dimensions>>() const { \
-    return get_info<khr::info::device::max_work_group_range<Dimensions>>();           \
+// Programs keep these limits in an int, as Kokkos does.
+#define SICKLE_MAX_WORK_GROUPS(Dimensions)                                                  \
+  template <>                                                                               \
+  id<Dimensions> device::get_info<oneapi_info::max_work_groups<Dimensions>>() const {       \
+    id<Dimensions> most = get_info<khr::info::device::max_work_group_range<Dimensions>>();  \
+    for (int d = 0; d < Dimensions; ++d) most[d] = std::min<std::size_t>(most[d], INT_MAX); \
+    return most;                                                                            \
   }
 SICKLE_MAX_WORK_GROUPS(1)
 SICKLE_MAX_WORK_GROUPS(2)
@@ -87,7 +93,29 @@ SICKLE_MAX_WORK_GROUPS(3)
 
 template <>
 std::size_t device::get_info<oneapi_info::max_global_work_groups>() const {
-  return get_info<khr::info::device::max_work_group_range_size>();
+  return std::min<std::size_t>(get_info<khr::info::device::max_work_group_range_size>(), INT_MAX);
+}
+
+template <>
+architecture device::get_info<oneapi_info::architecture>() const {
+  if (is_cpu()) return architecture::x86_64;
+  // AMD's names go on with features, as in gfx90a:xnack-.
+  const std::string_view target = state_->info.targets[0]->architecture, chip = target.substr(0, target.find(':'));
+#define SICKLE_NVIDIA(name) \
+  if (chip == #name) return architecture::nvidia_gpu_##name;
+#define SICKLE_AMD(name) \
+  if (chip == #name) return architecture::amd_gpu_##name;
+  SICKLE_NVIDIA_GPUS(SICKLE_NVIDIA)
+  SICKLE_AMD_GPUS(SICKLE_AMD)
+  return architecture::unknown;
+}
+
+bool device::ext_oneapi_architecture_is(architecture wanted) const {
+  return get_info<oneapi_info::architecture>() == wanted;
+}
+
+bool device::ext_oneapi_architecture_is(ext::oneapi::experimental::arch_category wanted) const {
+  return is_gpu() && state_->info.vendor_id == static_cast<std::uint32_t>(wanted);
 }
 
 context platform::ext_oneapi_get_default_context() const { return khr_get_default_context(); }

@@ -2,6 +2,7 @@
 #include <dlfcn.h>
 
 #include <atomic>
+#include <climits>
 
 #include <sycl/ext/oneapi/backend/hip.hpp>
 #include <sycl/ext/oneapi/backend/level_zero.hpp>
@@ -68,13 +69,19 @@ int call(const char* library, const char* name, Arguments... arguments) {
   return reinterpret_cast<int (*)(Arguments...)>(dlsym(dlopen(library, RTLD_NOW | RTLD_NOLOAD), name))(arguments...);
 }
 
+const char* hip_library() {
+  for (const char* name : {"libamdhip64.so.7", "libamdhip64.so.6"})
+    if (dlopen(name, RTLD_NOW | RTLD_NOLOAD) != nullptr) return name;
+  return "libamdhip64.so.5";
+}
+
 int copy_natively(sycl::interop_handle handle, int* to, const int* from) {
   constexpr std::size_t size = sizeof(int);
   switch (handle.get_backend()) {
     case backend::ext_oneapi_cuda:
       return call("libcuda.so.1", "cuMemcpyAsync", to, from, size, handle.get_native_queue<backend::ext_oneapi_cuda>());
     case backend::ext_oneapi_hip:
-      return call("libamdhip64.so.5", "hipMemcpyAsync", to, from, size, 4,
+      return call(hip_library(), "hipMemcpyAsync", to, from, size, 4,
                   handle.get_native_queue<backend::ext_oneapi_hip>());
     case backend::opencl:
       return call("libOpenCL.so.1", "clEnqueueSVMMemcpy", handle.get_native_queue<backend::opencl>(), 0U, to, from,
@@ -197,6 +204,26 @@ TEST(device_info, a_device_has_a_uuid_or_says_that_it_has_none) {
   }
 }
 
+TEST(device_info, the_architecture_is_the_one_that_code_is_made_for) {
+  using syclex::architecture;
+  const sycl::device device;
+  const architecture own = device.get_info<syclex::info::device::architecture>();
+  EXPECT_EQ(device.ext_oneapi_architecture_is(architecture::x86_64), device.is_cpu());
+  if (device.get_backend() != backend::cuda) return;
+  EXPECT_EQ(own == architecture::nvidia_gpu_sm_90, device.get_info<sycl::info::device::version>() == "9.0");
+  EXPECT_TRUE(device.ext_oneapi_architecture_is(syclex::arch_category::nvidia_gpu));
+  EXPECT_FALSE(device.ext_oneapi_architecture_is(syclex::arch_category::intel_gpu));
+}
+
+TEST(aspects, a_program_can_list_their_names) {
+  std::vector<std::pair<aspect, std::string>> names;
+#define __SYCL_ASPECT(name, number) names.emplace_back(aspect::name, #name);
+#include <sycl/info/aspects.def>
+#include <sycl/info/aspects_deprecated.def>
+#undef __SYCL_ASPECT
+  EXPECT_THAT(names, testing::Contains(testing::Pair(aspect::fp64, "fp64")));
+}
+
 class resident;
 
 TEST(launch_queries, resident_groups_depend_on_what_each_takes) {
@@ -215,8 +242,11 @@ TEST(launch_queries, resident_groups_depend_on_what_each_takes) {
   EXPECT_GE(count(0), device.get_backend() == backend::cuda ? 2 * units : units);
   EXPECT_GE(count(room / 4 * 3), units);
   EXPECT_EQ(count(room + 1), 0);
-  EXPECT_EQ(device.get_info<syclex::info::device::max_work_groups<3>>()[2],
-            device.get_info<sycl::khr::info::device::max_work_group_range<3>>()[2]);
+}
+
+TEST(launch_queries, the_limits_on_work_groups_fit_an_int) {
+  const sycl::id<3> most = sycl::device{}.get_info<syclex::info::device::max_work_groups<3>>();
+  for (int d = 0; d < 3; ++d) EXPECT_THAT(most[d], testing::AllOf(testing::Ge(65535), testing::Le(INT_MAX)));
 }
 
 TEST(peer_access, a_device_is_not_its_own_peer) {

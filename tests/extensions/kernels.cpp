@@ -47,6 +47,14 @@ TEST(bfloat16, it_computes_alone_and_in_containers) {
   });
 }
 
+namespace library {
+template <typename To, typename From>
+constexpr To bit_cast(const From& /*from*/) {
+  return 1;
+}
+static_assert(bit_cast<std::uint16_t>(sycl::half(0)) == 1, "a library's own bit_cast wins over SYCL's");
+}  // namespace library
+
 TEST(dot_acc, bytes_have_the_sign_of_their_word) {
   expect_in_each_work_item(sycl::nd_range<1>(1, 1), [](sycl::nd_item<1> it, int& failed) {
     const unsigned word = 0xff020304 + it.get_local_id(0);

@@ -180,6 +180,14 @@ void link_libdevice(Module& module, const machine& target) {
   }
 }
 
+void round_to_bfloat16_natively(Module& module) {
+  for (CallInst* call : calls_of(module.getFunction("__sickle_math_round_bf16"))) {
+    IRBuilder<> builder(call);
+    Value* rounded = builder.CreateFPTrunc(call->getArgOperand(0), builder.getBFloatTy());
+    replace_and_erase(*call, builder.CreateBitCast(rounded, call->getType()));
+  }
+}
+
 /// Whether the closure is only ever read in place. Otherwise it needs an address, or a copy on the stack.
 bool is_only_loaded(const Value& address) {
   return all_of(address.users(), [](const User* user) {
@@ -200,6 +208,7 @@ std::string lower_to_ptx(Module& module, const request& request) {
   // OpenCL may allow a kernel fewer work-items than it asks for.
   const bool is_for_opencl = request.options.contains("opencl");
   for (Function* kernel : kernels_of(module)) spread_work_items(*kernel, target, !is_for_opencl);
+  if (chip.number >= 80) round_to_bfloat16_natively(module);
   specialize(module, processor::gpu);
   flush_denormals_if_fast(module);
   map_math(module, target, libdevice_symbol);

@@ -80,6 +80,7 @@ SICKLE_DEVICE_INFO(aspects, std::vector<aspect>, aspects_of(state))
 SICKLE_DEVICE_INFO(extensions, std::vector<std::string>, extensions_of(state, false))
 SICKLE_DEVICE_INFO(printf_buffer_size, std::size_t, 1 << 20)
 SICKLE_DEVICE_INFO(preferred_interop_user_sync, bool, only_on_opencl(state, "preferred_interop_user_sync", true))
+SICKLE_DEVICE_INFO(reference_count, std::uint32_t, 1)  // SYCL 1.2.1's. Devices are never released.
 SICKLE_DEVICE_INFO(parent_device, sycl::device, parent_of(state))
 SICKLE_DEVICE_INFO(partition_max_sub_devices, std::uint32_t, max_sub_devices(state))
 SICKLE_DEVICE_INFO(partition_properties, std::vector<info::partition_property>, ways_to_partition(state))

@@ -3,6 +3,17 @@
 
 #include <sycl/half.hpp>
 
+namespace sycl::detail {
+
+/// Rounding a NaN could carry into infinity, so it is made quiet instead. sycl-lower may use an instruction for this.
+extern "C" constexpr std::uint16_t __sickle_math_round_bf16(float value) {
+  const auto bits = __builtin_bit_cast(std::uint32_t, value);
+  const bool is_nan = (bits & 0x7fffffff) > 0x7f800000;
+  return std::uint16_t((is_nan ? bits | 0x400000 : bits + 0x7fff + (bits >> 16 & 1)) >> 16);
+}
+
+}  // namespace sycl::detail
+
 namespace sycl::ext::oneapi {
 
 /// Operators compute in float and round once, to nearest even. Unlike half, it wins over float and double.
@@ -12,7 +23,7 @@ class bfloat16 {
 
  public:
   bfloat16() = default;
-  constexpr bfloat16(float value) noexcept : bits_(rounded(__builtin_bit_cast(std::uint32_t, value))) {}
+  constexpr bfloat16(float value) noexcept : bits_(sycl::detail::__sickle_math_round_bf16(value)) {}
   template <typename T, std::enable_if_t<std::is_same_v<T, half>, int> = 0>
   constexpr bfloat16(T value) noexcept : bfloat16(float(value)) {}
 
@@ -35,7 +46,7 @@ class bfloat16 {
   friend constexpr Result operator op(const T& a, bfloat16 b) noexcept {                                \
     return static_cast<float>(a) op float(b);                                                           \
   }
-#define SICKLE_BFLOAT16_ARITHMETIC(op) \
+#define SICKLE_BFLOAT16_ARITHMETIC(op)   \
   SICKLE_BFLOAT16_OPERATOR(op, bfloat16) \
   constexpr bfloat16& operator op## = (bfloat16 other) noexcept { return *this = *this op other; }
   SICKLE_BFLOAT16_ARITHMETIC(+)
@@ -71,12 +82,6 @@ class bfloat16 {
   }
 
  private:
-  /// Rounding a NaN could carry into infinity, so it is made quiet instead.
-  static constexpr std::uint16_t rounded(std::uint32_t bits) {
-    const bool is_nan = (bits & 0x7fffffff) > 0x7f800000;
-    return std::uint16_t((is_nan ? bits | 0x400000 : bits + 0x7fff + (bits >> 16 & 1)) >> 16);
-  }
-
   std::uint16_t bits_;
 };
 
