@@ -95,7 +95,7 @@ device_description describe(int ordinal) {
   info.cache_size = attribute(CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE);
   info.global_memory_size = memory_size;
   info.local_memory_size = attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
-  info.max_closure_size = 4096;
+  info.max_closure_size = major >= 7 && driver >= 12010 ? 32764 : 4096;
   info.max_group_size = attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
   for (int axis = 0; axis < 3; ++axis) {
     info.max_local_size[axis] = attribute(CUdevice_attribute(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X + axis));
