@@ -27,7 +27,7 @@ struct closure_type {
 };
 
 /// A `Maker` returns the closure by value, which builds it in its storage.
-template <typename Closure, typename Maker>
+template <typename Closure, typename Maker, typename = per_library>
 inline constexpr closure_type closure_type_of{
     sizeof(Closure), alignof(Closure),
     [](void* storage, void* maker) { ::new (storage) Closure((*static_cast<Maker*>(maker))()); },
@@ -71,7 +71,7 @@ template <typename T, int Rank>
 inline constexpr bool is_own_kernel<fill_box<T, Rank>> = true;
 
 /// Its priority puts it ahead of the program's own constructors, which may look kernels up.
-template <typename Name, typename Body>
+template <typename Name, typename Body, typename = per_library>
 inline const kernel_registration registration_of
     [[gnu::init_priority(101)]]{record_of<Name, Body>, &name_tag<Name>,
 #ifdef __SYCL_SINGLE_SOURCE__

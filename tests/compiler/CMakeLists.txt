@@ -7,7 +7,8 @@ endforeach()
 sickle_add_sycl_program(image_test SOURCES image_test.cpp OPTIONS -std=c++20 LIBRARIES GTest::gmock GTest::gtest_main)
 add_test(NAME image_test COMMAND image_test)
 
-sickle_add_test(toolchain_test SOURCES build_files_test.cpp diagnostics_test.cpp driver_test.cpp lowering_test.cpp workshop.cpp)
+sickle_add_test(toolchain_test SOURCES
+  build_files_test.cpp diagnostics_test.cpp driver_test.cpp linking_test.cpp lowering_test.cpp workshop.cpp)
 target_compile_definitions(toolchain_test PRIVATE
   SICKLE_BIN_DIR="${SICKLE_BIN_DIR}" SICKLE_LIB_DIR="${SICKLE_LIB_DIR}" SICKLE_LLVM_BIN_DIR="${SICKLE_LLVM_BIN_DIR}")
 add_dependencies(toolchain_test sickle_compiler sycl sycl-plugin-host)

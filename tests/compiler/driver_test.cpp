@@ -14,21 +14,6 @@ class driver : public workshop {
   static void write_app() {
     write_source("my app.cpp", program("q.single_task([=] { p[0] = sycl::ext::sickle::on_device(); });"));
   }
-
-  /// A function that runs a kernel named `same`, which writes `value` from its image.
-  static void write_part(const std::string& name, int value) {
-    write_source(name + ".cpp", "namespace { struct same { int* p; void operator()() const { p[0] += " +
-                                    std::to_string(value) + " * sycl::ext::sickle::on_device(); } }; }\nvoid " + name +
-                                    "(sycl::queue& q, int* p) { q.single_task<class name>(same{p}).wait(); }");
-  }
-
-  static void write_parts_and_main() {
-    write_part("first", 1);
-    write_part("second", 20);
-    write_source("main.cpp", "void first(sycl::queue&, int*), second(sycl::queue&, int*);\n" +
-                                 program("first(q, p); second(q, p);"));
-    sycl({"-c", "-fPIC", "first.cpp", "second.cpp", "main.cpp"});
-  }
 };
 
 TEST_F(driver, every_optimization_level_runs_kernels_from_their_image) {
@@ -73,64 +58,6 @@ TEST_F(driver, the_same_source_gives_the_same_object) {
   write_app();
   for (const char* object : {"1.o", "2.o"}) sycl({"-c", "-flto", "my app.cpp", "-o", object});
   EXPECT_TRUE(read("1.o") == read("2.o"));
-}
-
-TEST_F(driver, kernels_of_one_name_survive_every_way_of_linking) {
-  write_parts_and_main();
-  const auto expect_both_run = [](const std::string& how) { EXPECT_EQ(output_of({"./a.out"}), "21") << how; };
-
-  EXPECT_EQ(sycl({"main.o", "first.o", "second.o", "-Wl,--gc-sections", "-s"}), "");
-  expect_both_run("objects");
-
-  output_of({llvm_tool("llvm-ar"), "rc", "libparts.a", "first.o", "second.o"});
-  sycl({"main.o", "-L.", "-lparts"});
-  expect_both_run("a static archive");
-
-  output_of({"g++", "main.o", "libparts.a", "-L", SICKLE_LIB_DIR, "-lsycl", "-Xlinker",
-             std::string("-rpath=") + SICKLE_LIB_DIR});
-  expect_both_run("g++");
-
-  sycl({"-shared", "first.o", "-o", "libfirst.so"});
-  sycl({"-shared", "second.o", "-o", "libsecond.so"});
-  sycl({"main.o", "./libfirst.so", "./libsecond.so"});
-  expect_both_run("shared libraries");
-}
-
-TEST_F(driver, a_library_can_be_unloaded_and_another_take_its_place) {
-  for (const std::string name : {"1", "20"}) {
-    write_part("part", std::stoi(name));
-    sycl({"-shared", "-fPIC", "part.cpp", "-o", name + ".so"});
-  }
-  write_source("main.cpp", "#include <dlfcn.h>\n" + program(R"(
-    for (const char* file : {"./1.so", "./20.so", "./1.so"}) {
-      void* library = dlopen(file, RTLD_NOW);
-      reinterpret_cast<void (*)(sycl::queue&, int*)>(dlsym(library, "_Z4partRN4sycl5queueEPi"))(q, p);
-      dlclose(library);
-    })"));
-  sycl({"main.cpp"});
-  EXPECT_EQ(output_of({"./a.out"}), "22");
-}
-
-TEST_F(driver, an_external_function_comes_from_whichever_library_is_loaded) {
-  write_source("main.cpp", "SYCL_EXTERNAL int far();\n" + program("q.single_task([=] { p[0] = far(); });"));
-  sycl({"-c", "main.cpp", "-fsycl-targets=native_cpu"});
-  for (const std::string value : {"1", "2"}) {
-    write_source("far.cpp",
-                 "SYCL_EXTERNAL int far() {\n#ifdef __SYCL_DEVICE_ONLY__\nreturn " + value + ";\n#endif\nreturn 0; }");
-    sycl({"-shared", "-fPIC", "far.cpp", "-o", "libfar.so"});
-    if (value == "1") sycl({"main.o", "./libfar.so"});
-    EXPECT_EQ(output_of({"./a.out"}), value);
-  }
-  write("far.cpp", "int far() { return 0; }");
-  EXPECT_THAT(try_sycl({"main.o", "far.cpp"}).output, HasSubstr("undefined symbol: far() (.sickle)"));
-}
-
-TEST_F(driver, recursion_across_files_is_an_error_at_first_use) {
-  write_source("a.cpp", "SYCL_EXTERNAL int b(int); SYCL_EXTERNAL int a(int n) { return n ? b(n - 1) * 3 + 1 : 0; }");
-  write_source("b.cpp", "SYCL_EXTERNAL int a(int); SYCL_EXTERNAL int b(int n) { return n ? a(n - 1) * 5 + 1 : 0; }");
-  write_source("main.cpp", "SYCL_EXTERNAL int a(int);\n" + program("q.single_task([=] { p[0] = a(p[1]); });"));
-  sycl({"a.cpp", "b.cpp", "main.cpp"});
-  EXPECT_THAT(run({"./a.out"}).output, HasSubstr("calls itself by way of another file"));
 }
 
 TEST_F(driver, a_moved_installation_uses_its_own_files) {

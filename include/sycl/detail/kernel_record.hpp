@@ -39,7 +39,11 @@ void host_kernel_entry(const void* closure, sickle_host_group* group) {
   }
 }
 
-template <typename Name, typename Body>
+/// As a template argument, it gives each shared library its own instance of a variable. Under g++ there would be one
+/// for the process, even among plugins that share no other symbol and whose types only happen to have one name.
+struct [[gnu::visibility("hidden")]] per_library;
+
+template <typename Name, typename Body, typename = per_library>
 inline kernel_record record_of{&host_kernel_entry<Name, Body>, nullptr, 0, nullptr};
 
 }  // namespace sycl::detail
