@@ -1,11 +1,16 @@
 // sycl::sub_group: the work-items of a work-group that can exchange values directly.
 #pragma once
 
+#include <utility>
+
 #include <sycl/access.hpp>
 #include <sycl/detail/work_item.hpp>
 #include <sycl/memory_model.hpp>
 
 namespace sycl {
+
+template <typename DataT, int NumElements>
+class vec;
 
 class sub_group {
  public:
@@ -48,9 +53,19 @@ class sub_group {
   auto load(Pointer source) const {
     return source[get_local_linear_id()];
   }
+  template <int N, typename Pointer, typename T = std::decay_t<decltype(*std::declval<Pointer>())>>
+  vec<T, N> load(Pointer source) const {
+    vec<T, N> x{};
+    for (int i = 0; i < N; ++i) x[i] = load(source + i * get_max_local_range()[0]);
+    return x;
+  }
   template <typename Pointer, typename T>
   void store(Pointer target, const T& x) const {
     target[get_local_linear_id()] = x;
+  }
+  template <int N, typename Pointer, typename T>
+  void store(Pointer target, const vec<T, N>& x) const {
+    for (int i = 0; i < N; ++i) store(target + i * get_max_local_range()[0], x[i]);
   }
 
   friend bool operator==(const sub_group& lhs, const sub_group& rhs) noexcept { return lhs.id_ == rhs.id_; }

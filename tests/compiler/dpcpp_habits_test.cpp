@@ -7,9 +7,13 @@ static_assert(std::is_same_v<decltype(std::sqrt(std::complex<float>(FLT_MAX, INT
 static_assert(std::is_class_v<std::map<std::optional<int>, std::set<std::variant<int>>>>);
 static_assert(std::is_same_v<decltype(std::cout << std::setw(int(std::strlen("")))), std::ostream&>);
 static_assert(sizeof(std::ifstream) + sizeof(std::stringstream) + sizeof(std::mutex) > sizeof(std::atomic<int>));
+static_assert(std::is_same_v<cl_ulong, std::uint64_t>);
 #ifndef assert
 #error "<sycl/sycl.hpp> must bring assert"
 #endif
+
+#define CL_TARGET_OPENCL_VERSION 300
+#include <CL/cl_platform.h>
 
 #include "../kernels/harness.hpp"
 
@@ -60,6 +64,26 @@ TEST(dpcpp_habits, a_sub_group_loads_and_stores_an_element_for_each_lane) {
     });
   });
   EXPECT_EQ(results, table(64, [](std::size_t i) { return int(2 * i); }));
+}
+
+TEST(dpcpp_habits, a_sub_group_loads_and_stores_vectors_with_their_elements_a_sub_group_apart) {
+  const auto results = after(table(256, [](std::size_t i) { return int(i); }), [](sycl::handler& h, const auto& cells) {
+    h.parallel_for(sycl::nd_range<1>(128, 128), [=](sycl::nd_item<1> item) {
+      const sycl::sub_group lanes = item.get_sub_group();
+      const auto first = cells.template get_multi_ptr<sycl::access::decorated::yes>() +
+                         2 * (item.get_global_id(0) - lanes.get_local_linear_id());
+      const sycl::int2 pair = lanes.load<2>(first);
+      lanes.store<2>(first, pair * (pair[1] - pair[0] == int(lanes.get_max_local_range()[0]) ? 3 : 0));
+    });
+  });
+  EXPECT_EQ(results, table(256, [](std::size_t i) { return int(3 * i); }));
+}
+
+TEST(dpcpp_habits, a_range_kernel_may_take_its_item_by_reference) {
+  const auto results = after(std::vector<int>(3), [](sycl::handler& h, const auto& cells) {
+    h.parallel_for(3, [=](auto& index) { cells[index] = int(index.get_range(0) + index[0]); });
+  });
+  EXPECT_THAT(results, ElementsAre(3, 4, 5));
 }
 
 TEST(dpcpp_habits, a_backend_prints_its_name_and_usm_has_descriptors) {

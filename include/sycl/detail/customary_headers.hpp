@@ -35,3 +35,9 @@
 #include <string_view>
 #include <unordered_map>
 #include <variant>
+
+#include <sycl/scalar_aliases.hpp>
+
+// DPC++ brings <CL/cl.h> too, and programs hold profiling times in a cl_ulong. That header agrees with these.
+using sycl::cl_char, sycl::cl_uchar, sycl::cl_short, sycl::cl_ushort, sycl::cl_int, sycl::cl_uint, sycl::cl_long;
+using sycl::cl_ulong, sycl::cl_float, sycl::cl_double;

@@ -33,7 +33,7 @@ constexpr launch_request request_for(const nd_range<Dimensions>& space, std::siz
 
 template <int Dimensions, typename Kernel, typename... Reducers>
 auto pick_item(int)
-    -> decltype(void(std::declval<const Kernel&>()(std::declval<item<Dimensions>>(), std::declval<Reducers&>()...)),
+    -> decltype(void(std::declval<const Kernel&>()(std::declval<item<Dimensions>&>(), std::declval<Reducers&>()...)),
                 std::declval<item<Dimensions>>());
 template <int Dimensions, typename Kernel, typename... Reducers>
 item<Dimensions, false>&& pick_item(long);
@@ -55,6 +55,12 @@ using callee_over = callee_for<Kernel,
                                                            std::decay<nd_item<Space::dimensions>>>::type,
                                Reducers&...>;
 
+/// A range kernel may take its item as `auto&`.
+template <typename Item>
+Item& as_lvalue(Item&& item) {
+  return static_cast<Item&>(item);
+}
+
 template <typename Kernel>
 struct single_task_body {
   void operator()() const { kernel(); }
@@ -66,7 +72,7 @@ template <int Dimensions, typename Kernel>
 struct range_body {
   void operator()() const {
     walk_range(plan, extent, [this](const id<Dimensions>& index) {
-      kernel(internal::make<item_for<Dimensions, Kernel>>(index, extent));
+      kernel(as_lvalue(internal::make<item_for<Dimensions, Kernel>>(index, extent)));
     });
   }
 
@@ -79,7 +85,7 @@ template <int Dimensions, typename Kernel>
 struct offset_range_body {
   void operator()() const {
     walk_range(plan, extent, [this](const id<Dimensions>& index) {
-      kernel(internal::make<item<Dimensions>>(index + offset, extent, offset));
+      kernel(as_lvalue(internal::make<item<Dimensions>>(index + offset, extent, offset)));
     });
   }
 
@@ -144,7 +150,7 @@ struct reduction_body<Space, Kernel, std::index_sequence<Index...>, Reductions..
   void run(const range<dimensions>& extent, reduction_state<Reductions>&&... states) const {
     using item_type = item_for<dimensions, Kernel, typename Reductions::reducer_type...>;
     const auto visit = [&](const id<dimensions>& index) {
-      kernel(internal::make<item_type>(index, extent), states.reducer()...);
+      kernel(as_lvalue(internal::make<item_type>(index, extent)), states.reducer()...);
     };
     if (__sickle_runs_in_chunks()) {
       walk_chunk<(Reductions::fits_register && ...)>(plan, extent, visit);
