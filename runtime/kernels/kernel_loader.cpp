@@ -133,8 +133,8 @@ const loaded_kernel& kernel_loader::load_new(kernel_record& record) {
                                       module.format == SICKLE_CODE_AMDGPU}};
   if (const sickle_code_target* const target = module.variant_target;
       target != nullptr && target->format != SICKLE_CODE_PORTABLE_IR && is_enabled(optimization::specialization)) {
-    kernel->least_specialized_work = least_specialized_work();
-    kernel->variants = new kernel_variants{device_, *kernel, *target, identity_of(*record.image), described.symbol};
+    kernel->least_specialized_work = least_specialized_work(kernel->limits);
+    kernel->variants = new kernel_variants{device_, *kernel, *target, record};
   }
 
   if (active_observer != nullptr) {

@@ -44,6 +44,7 @@ bool launch_view::is_exclusive(std::size_t offset) const {
 std::uint64_t launch_view::word(unsigned index, std::uint64_t mask) const {
   const launch_words words(closure.size());
   if (index >= words.table) return word_at(table, (index - words.table) * word_size);
+  if (index == words.local_memory) return local_memory_size;
   if (index >= words.exclusive) {
     std::uint64_t bits = 0;
     for (; mask != 0; mask &= mask - 1) {
@@ -79,7 +80,7 @@ launch_facts::launch_facts(const launch_view& launch) {
   const launch_words words(launch.closure.size());
   const std::size_t table_size = launch.table.size() <= largest_table ? launch.table.size() : 0;
   std::vector<std::uint64_t> masks(words.table + (table_size + word_size - 1) / word_size, UINT64_MAX);
-  std::fill(masks.begin() + words.exclusive, masks.begin() + words.table, 0);
+  std::fill(masks.begin() + words.exclusive, masks.begin() + words.local_memory, 0);
   for (const std::uint32_t offset : launch.pointer_offsets) {
     const std::size_t word = offset / word_size;
     if (offset % word_size != 0) {

@@ -30,6 +30,7 @@ struct launch_view {
   std::string_view table;  ///< Of specialization constants; often empty.
   const void* table_address;
   std::uint64_t merging;
+  std::uint64_t local_memory_size = 0;
 
   /// Bits outside `mask` may be anything.
   std::uint64_t word(unsigned index, std::uint64_t mask) const;

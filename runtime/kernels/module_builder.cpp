@@ -38,12 +38,6 @@ std::vector<const sickle_image_code*> embedded_code(const device_state& device, 
   return found;
 }
 
-const sickle_code_target* lowering_target(const device_state& device) {
-  for (const sickle_code_target* target : targets_of(device))
-    if (can_lower_to(target->format)) return target;
-  return nullptr;
-}
-
 /// Variants must round as the code that they stand in for does, and an x86-64 level decides whether there is an FMA.
 const sickle_code_target* variant_target(const device_state& device, const sickle_image_code& code) {
   for (const sickle_code_target* target : targets_of(device))
@@ -77,6 +71,12 @@ built_module load_lowered(executor& device, const sickle_image& image, const sic
 }
 
 }  // namespace
+
+const sickle_code_target* lowering_target(const device_state& device) {
+  for (const sickle_code_target* target : targets_of(device))
+    if (can_lower_to(target->format)) return target;
+  return nullptr;
+}
 
 std::string cache_key(const executor& device, const std::string& identity, sickle_code_format format,
                       const std::string& recipe) {

@@ -20,6 +20,9 @@ struct built_module {
 
 sickle_module load_module(executor& device, sickle_code_format format, std::string_view code);
 
+/// The best of the device's that sycl-lower can make, or null.
+const sickle_code_target* lowering_target(const device_state& device);
+
 /// For code of the device's that `recipe` makes from the image with that identity.
 std::string cache_key(const executor& device, const std::string& identity, sickle_code_format format,
                       const std::string& recipe);

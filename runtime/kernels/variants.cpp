@@ -37,18 +37,45 @@ std::uint64_t worthwhile_for(const launch_limits& limits) {
   return limits.is_cpu ? worthwhile_on_cpu : worthwhile_on_gpu;
 }
 
+std::string list_key(const executor& device, const sickle_code_target& target, const kernel_record& record) {
+  return cache_key(device, identity_of(*record.image), target.format,
+                   text("variants of {} {}", description_of(record).symbol, lowering_recipe(target)));
+}
+
 }  // namespace
 
-std::uint64_t least_specialized_work() { return is_eager() ? 0 : 2048; }
+std::uint64_t least_specialized_work(const launch_limits& limits) {
+  if (is_eager()) return 0;
+  // A CPU's driver does its own vectorizing, and constants hinder that as often as they help.
+  return limits.is_cpu && !limits.runs_in_chunks ? UINT64_MAX : 2048;
+}
 
 kernel_variants::kernel_variants(executor& device, const loaded_kernel& generic, const sickle_code_target& target,
-                                 const std::string& identity, std::string symbol)
+                                 const kernel_record& record)
     : device_(device),
       generic_(generic),
       target_(target),
-      symbol_(std::move(symbol)),
-      key_(cache_key(device, identity, target.format, text("variants of {} {}", symbol_, lowering_recipe(target)))),
+      symbol_(description_of(record).symbol),
+      key_(list_key(device, target, record)),
       policy_(worthwhile_for(generic.limits)) {}
+
+bool kernel_variants::are_stored(const executor& device, const sickle_code_target& target,
+                                 const kernel_record& record) {
+  return read_cached_code(list_key(device, target, record)).has_value();
+}
+
+void kernel_variants::read_list() {
+  std::call_once(has_read_list_, [&] {
+    const std::scoped_lock lock{mutex_};
+    std::istringstream list{read_cached_code(key_).value_or(cached_code{}).bytes};
+    for (std::string terms; std::getline(list, terms);) add(terms, nullptr);
+  });
+}
+
+void kernel_variants::load_all() {
+  read_list();
+  for (variant& each : known()) load_stored(each);
+}
 
 std::uint64_t kernel_variants::merging_for(const launch_geometry& geometry, launch_kind kind) const {
   if (is_eager()) return merging_word(geometry, kind, 0);
@@ -57,11 +84,7 @@ std::uint64_t kernel_variants::merging_for(const launch_geometry& geometry, laun
 
 void kernel_variants::specialize(launch_action& action, const launch_view& launch, std::uint64_t work,
                                  const sickle_image& image) {
-  std::call_once(has_read_list_, [&] {
-    const std::scoped_lock lock{mutex_};
-    std::istringstream list{read_cached_code(key_).value_or(cached_code{}).bytes};
-    for (std::string terms; std::getline(list, terms);) add(terms, nullptr);
-  });
+  read_list();
   if (choose(action, launch) || !takes_orders_.load(std::memory_order_relaxed)) return;
 
   std::unique_lock lock{mutex_};

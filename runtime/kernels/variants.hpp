@@ -11,14 +11,17 @@
 namespace sycl::detail {
 
 /// A launch of fewer work-items gains less than choosing costs, unless it has specialization constants.
-std::uint64_t least_specialized_work();
+std::uint64_t least_specialized_work(const launch_limits& limits);
 
 /// Never destroyed, and neither is code that it has loaded.
 class kernel_variants {
  public:
-  /// `identity` is that of the kernel's image.
   kernel_variants(executor& device, const loaded_kernel& generic, const sickle_code_target& target,
-                  const std::string& identity, std::string symbol);
+                  const kernel_record& record);
+
+  /// Whether the cache has any.
+  static bool are_stored(const executor& device, const sickle_code_target& target, const kernel_record& record);
+  void load_all();
 
   /// Changes the action if a variant takes the launch, and else may order one. It never waits for a compiler.
   void specialize(launch_action& action, const launch_view& launch, std::uint64_t work, const sickle_image& image);
@@ -34,6 +37,7 @@ class kernel_variants {
   };
 
   std::span<variant> known() { return {variants_.data(), count_.load(std::memory_order_acquire)}; }
+  void read_list();
   bool choose(launch_action& action, const launch_view& launch);
   const loaded_kernel* load_stored(variant& wanted);
   const loaded_kernel* describe(sickle_module module) const;

@@ -299,7 +299,8 @@ void command_group::number_accessors(const loaded_kernel& kernel) {
                                find_allocation,
                                table,
                                table_address_,
-                               kernel.variants->merging_for(action.geometry, request.kind)},
+                               kernel.variants->merging_for(action.geometry, request.kind),
+                               action.local_memory_size},
                               work_of(request), *record.image);
 }
 

@@ -1,6 +1,7 @@
 #include "runtime/scheduler/executor.hpp"
 
 #include "runtime/diagnostics/optimizations.hpp"
+#include "runtime/kernels/preloading.hpp"
 #include "runtime/scheduler/lane_choice.hpp"
 #include "runtime/scheduler/shutdown.hpp"
 
@@ -60,6 +61,7 @@ void executor::start() {
   std::call_once(started_, [this] {
     drain_before_drivers_exit();
     bounce_.pin(*this);
+    preload_kernels(*this);
   });
 }
 

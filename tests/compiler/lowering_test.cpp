@@ -260,9 +260,9 @@ TEST_F(cuda_lowering, a_variant_has_specialization_constants_as_constants) {
   std::smatch key;
   const std::string ir = read("app-sycl.ll");
   ASSERT_TRUE(std::regex_search(ir, key, std::regex(R"(inttoptr \(i64 (-?\d+))")));
-  // The table starts at word 0x12: one entry, the end of the list, and the value.
+  // The table starts at word 0x13: one entry, the end of the list, and the value.
   const std::string table =
-      exactly({{7, 40}, {8, 0x10}, {0x12, std::stoll(key[1])}, {0x13, 32}, {0x14, 0}, {0x15, 0}, {0x16, 7777}});
+      exactly({{7, 40}, {8, 0x10}, {0x13, std::stoll(key[1])}, {0x14, 32}, {0x15, 0}, {0x16, 0}, {0x17, 7777}});
   EXPECT_THAT(lower({"--format=ptx", "--arch=sm_90", "--kernel=sycl_k_0", large_range + table + "f:f:0"}),
               AllOf(ContainsRegex("mul.lo.s32[^;]*7777"), Not(HasSubstr("ld.global.nc")), Not(HasSubstr("constants"))));
 }

@@ -2,7 +2,7 @@ set(SICKLE_RANDOM_SEED 1 CACHE STRING "The seed of the random program that runs 
 add_executable(generate_programs generate_programs.cpp)
 target_compile_options(generate_programs PRIVATE -O0)
 set(source "${CMAKE_CURRENT_BINARY_DIR}/random_program.cpp")
-add_custom_command(OUTPUT "${source}" COMMAND generate_programs ${SICKLE_RANDOM_SEED} 6 > "${source}"
+add_custom_command(OUTPUT "${source}" COMMAND generate_programs ${SICKLE_RANDOM_SEED} 7 > "${source}"
                    DEPENDS generate_programs)
 set(program "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/random_program")
 add_custom_command(OUTPUT "${program}"

@@ -26,7 +26,7 @@ class kernel_writer {
   static constexpr const char* forms[] = {
       "h.parallel_for(p.n, [=](std::size_t i) {\n$$});",
       "h.parallel_for(p.groups(), [=](sycl::nd_item<1> item) {\nconst int i = item.get_global_id(0);\n"
-      "if (i < p.n) {\n$}\n});",
+      "if (i < p.n) {\n$if (p.in[i] > 50) p.b[i] = p.c[i];\n}\n});",
       "sycl::local_accessor<T> left{group_size, h}, right{group_size, h};\n"
       "h.parallel_for(p.groups(), [=](sycl::nd_item<1> item) {\n"
       "const int i = item.get_global_id(0), own = item.get_local_id(0), other = own ^ (p.step % 7 + 1);\n"
@@ -34,6 +34,13 @@ class kernel_writer {
       "const float seen = p.b[i - own + other] + left[other] * right[own];\ngroup_barrier(item.get_group());\n"
       "p.a[i] = fit<T>(seen + @);\n#group_barrier(item.get_group());\n"
       "const T again = p.b[i - own + other];\ngroup_barrier(item.get_group());\np.c[i] = again;\n});",
+      "sycl::local_accessor<T> tile{group_size, h};\n"
+      "h.parallel_for(p.groups(), [=](sycl::nd_item<1> item) {\n"
+      "const int i = item.get_global_id(0), own = item.get_local_id(0);\ntile[own] = "
+      "p.a[i];\ngroup_barrier(item.get_group());\n"
+      "const float most = sycl::reduce_over_group(item.get_group(), float(p.b[i]), sycl::maximum<>());\n"
+      "p.c[i] = fit<T>(tile[own ^ 37] * most + item.get_group(0));\nif (own % 3 == 0) p.b[i] = p.in[i];\n});",
+
       "h.set_specialization_constant<rounds>(p.shift + 3);\n"
       "h.parallel_for(sycl::range<2>(p.n / 50, 50), [=](sycl::item<2> item, sycl::kernel_handler constants) {\n"
       "const std::size_t i = item.get_linear_id();\n"

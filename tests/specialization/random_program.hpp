@@ -12,7 +12,7 @@ namespace random_program {
 using u32 = std::uint32_t;
 using sycl::group_barrier;
 
-constexpr int group_size = 64, most_items = 4800, length = most_items + 16;
+constexpr int group_size = 64, most_items = 5120, length = most_items + 16;
 constexpr sycl::specialization_id<int> rounds{2};
 
 /// Any of a, b, c and *hidden may be the same array. No kernel writes `in`.

@@ -10,7 +10,8 @@ target_sources(sycl-lower PRIVATE cpu/accumulator.cpp cpu/barriers.cpp cpu/cross
                                   cpu/schedule.cpp cpu/shapes.cpp cpu/vectorizer.cpp cpu/wide_calls.cpp
                                   cpu/wide_memory.cpp cpu/widener.cpp cpu/work_groups.cpp)
 target_sources(sycl-lower PRIVATE arithmetic.cpp copies.cpp hierarchy.cpp hints.cpp variant/aliasing.cpp variant/facts.cpp
-                                  variant/merging.cpp variant/substitution.cpp variant/variant.cpp)
+                                  variant/merged_layout.cpp variant/merging.cpp variant/short_kernel.cpp
+                                  variant/substitution.cpp variant/variant.cpp)
 set(back_ends X86 SPIRV)
 
 find_file(SICKLE_LIBDEVICE libdevice.10.bc

@@ -188,7 +188,7 @@ std::string lower_to_amdgpu(Module& module, const request& request) {
   specialize(module, processor::gpu);
   print_failed_assertions(module);
   map_math(module, target, ocml_symbol);
-  variant::settle_and_specialize(module, request, target, processor::gpu, {});
+  variant::settle_and_specialize(module, request, target, processor::gpu, {.sub_group_size = wave_size});
   inline_everything(module, target);
   for (Function* kernel : kernels_of(module)) make_entry(*kernel, wave_size);
   map_printf(module);

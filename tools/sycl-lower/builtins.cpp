@@ -156,12 +156,8 @@ Value* builtin_lowering::local_id(unsigned axis) {
 }
 
 Value* builtin_lowering::linear_id() {
-  Value* linear = local_id(2);
-  for (const unsigned axis : {1, 0}) {
-    Value* start = builder.CreateNUWMul(linear, local_size(axis));
-    linear = builder.CreateNUWAdd(start, local_id(axis));
-  }
-  return linear;
+  return linear_id_of(
+      builder, [&](unsigned axis) { return local_id(axis); }, [&](unsigned axis) { return local_size(axis); });
 }
 
 Value* builtin_lowering::sub_group_id() {

@@ -47,6 +47,15 @@ Value* pick_axis(IRBuilderBase& builder, Value* axis, function_ref<Value*(unsign
   return result;
 }
 
+Value* linear_id_of(IRBuilderBase& builder, function_ref<Value*(unsigned)> id, function_ref<Value*(unsigned)> size) {
+  Value* linear = id(2);
+  for (const unsigned axis : {1, 0}) {
+    Value* start = builder.CreateNUWMul(linear, size(axis));
+    linear = builder.CreateNUWAdd(start, id(axis));
+  }
+  return linear;
+}
+
 void derive_sub_group_shape(Module& module, bool tests_rows) {
   for (CallInst* call : calls_of(module.getFunction("__sickle_sub_group_count"))) {
     IRBuilder<> builder(call);

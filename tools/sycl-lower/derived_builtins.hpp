@@ -13,6 +13,10 @@ llvm::CallInst* ask(llvm::IRBuilderBase& builder, llvm::StringRef name, llvm::Ar
 llvm::Value* pick_axis(llvm::IRBuilderBase& builder, llvm::Value* axis,
                        llvm::function_ref<llvm::Value*(unsigned)> along);
 
+/// From a work-item's local id and its group's size on each axis.
+llvm::Value* linear_id_of(llvm::IRBuilderBase& builder, llvm::function_ref<llvm::Value*(unsigned)> id,
+                          llvm::function_ref<llvm::Value*(unsigned)> size);
+
 /// For a target whose sub-groups are runs of linear ids, all full but the last. `tests_rows` is for one that comes to
 /// know whether a row is a whole number of sub-groups, and then gets a constant size.
 void derive_sub_group_shape(llvm::Module& module, bool tests_rows = false);

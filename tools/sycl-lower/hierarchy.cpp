@@ -159,10 +159,7 @@ class spreader {
   }
 
   Constant* add_shared(Type* type, Align alignment) {
-    auto* variable =
-        new GlobalVariable(*kernel_.getParent(), type, false, GlobalValue::InternalLinkage, PoisonValue::get(type),
-                           "group_variable", nullptr, GlobalValue::NotThreadLocal, local_address_space);
-    variable->setAlignment(alignment);
+    GlobalVariable* variable = add_local_variable(*kernel_.getParent(), type, alignment);
     shared.push_back(variable);
     shared_bytes_ += alignTo(kernel_.getDataLayout().getTypeAllocSize(type), alignment) + alignment.value();
     return ConstantExpr::getAddrSpaceCast(variable, PointerType::get(kernel_.getContext(), 0));

@@ -213,7 +213,7 @@ std::string lower_to_ptx(Module& module, const request& request) {
   flush_denormals_if_fast(module);
   map_math(module, target, libdevice_symbol);
   variant::settle_and_specialize(module, request, target, processor::gpu,
-                                 {.settle_approximations = choose_approximations});
+                                 {.sub_group_size = warp_size, .settle_approximations = choose_approximations});
   for (Function* kernel : kernels_of(module)) make_entry(*kernel, is_for_opencl);
   for (Function& function : module) keep_order_and_scope(function, chip);
   simplify_printf_formats(module);

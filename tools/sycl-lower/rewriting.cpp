@@ -11,11 +11,6 @@
 using namespace llvm;
 
 namespace sickle {
-namespace {
-
-constexpr unsigned group_memory_alignment = 128;
-
-}  // namespace
 
 Function& change_signature(Function& kernel, ArrayRef<Type*> parameters, function_ref<Value*(Function&)> closure) {
   Function* entry = Function::Create(FunctionType::get(kernel.getReturnType(), parameters, false),
@@ -107,6 +102,13 @@ void print_failed_assertions(Module& module) {
 unsigned group_memory_parameters(const Function& kernel) {
   if (calls_builtin(kernel, [](builtin kind) { return kind == builtin::group_scratch; })) return 2;
   return calls_builtin(kernel, [](builtin kind) { return kind == builtin::local_memory; }) ? 1 : 0;
+}
+
+GlobalVariable* add_local_variable(Module& module, Type* type, Align alignment) {
+  auto* variable = new GlobalVariable(module, type, false, GlobalValue::InternalLinkage, PoisonValue::get(type),
+                                      "group_variable", nullptr, GlobalValue::NotThreadLocal, local_address_space);
+  variable->setAlignment(alignment);
+  return variable;
 }
 
 GlobalVariable* group_memory_variable(Module& module, builtin kind) {

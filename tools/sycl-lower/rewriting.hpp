@@ -7,6 +7,7 @@ namespace sickle {
 
 /// Where NVPTX, AMDGPU and SPIR-V all keep local memory.
 inline constexpr unsigned local_address_space = 3;
+inline constexpr unsigned group_memory_alignment = 128;
 
 /// A function of another type that takes over the kernel's name, attributes and body. `closure` is called at the top of
 /// that body, for what stands in for the kernel's parameter.
@@ -33,6 +34,8 @@ void print_failed_assertions(llvm::Module& module);
 
 /// Has the size and alignment of the kernel's closure.
 llvm::Type* closure_type(const llvm::Function& kernel);
+
+llvm::GlobalVariable* add_local_variable(llvm::Module& module, llvm::Type* type, llvm::Align alignment);
 
 /// Local memory or group scratch, for a driver that passes neither as an argument.
 llvm::GlobalVariable* group_memory_variable(llvm::Module& module, builtin kind);

@@ -252,6 +252,8 @@ std::string lower_to_x86(Module& module, const request& request) {
   variant::settle_and_specialize(module, request, target, processor::cpu, {.has_fma = host.has_avx2()});
   for (Function* kernel : kernels_of(module)) {
     const std::string account = make_host_entry(*kernel, host);
+    // Unrolled by its constants, a kernel may have too many accesses for the vectors that it otherwise gets.
+    if (StringRef(account).ends_with("vectors would be slower")) variant::withdraw(module);
     if (request.options.contains("report")) errs() << account << "\n";
   }
   for (Function& function : module) {

@@ -16,10 +16,13 @@ struct launch_words {
   static constexpr unsigned closure = 9;
 
   constexpr explicit launch_words(std::size_t closure_size)
-      : exclusive(closure + unsigned(closure_size + 7) / 8), table(exclusive + (exclusive - closure + 63) / 64) {}
+      : exclusive(closure + unsigned(closure_size + 7) / 8),
+        local_memory(exclusive + (exclusive - closure + 63) / 64),
+        table(local_memory + 1) {}
 
   /// A bit for each word of the closure, known only for pointers: no other points into the same allocation.
   unsigned exclusive;
+  unsigned local_memory;  ///< In bytes.
   unsigned table;
 };
 

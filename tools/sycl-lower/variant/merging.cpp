@@ -1,14 +1,14 @@
 // The merged work-items run in step, one instruction at a time, as they might on any GPU. So this needs no proof that
 // their accesses are apart.
 #include "../derived_builtins.hpp"
+#include "../rewriting.hpp"
+#include "merged_layout.hpp"
 #include "steps.hpp"
 
+#include <sycl/detail/host_abi.h>
+
 #include <llvm/Analysis/LoopInfo.h>
-#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IRBuilder.h>
-#include <llvm/IR/IntrinsicInst.h>
-#include <llvm/IR/PatternMatch.h>
-#include <llvm/Support/KnownBits.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
 using namespace llvm;
@@ -16,154 +16,54 @@ using namespace llvm;
 namespace sickle::variant {
 namespace {
 
-/// In bytes: the widest access, and what a work-item should have in flight to keep memory busy.
-constexpr uint64_t vector_size = 16, enough_in_flight = 32;
-/// In instructions, of the merged work-items together.
-constexpr unsigned longest_body = 640, cost_of_call = 30;
+/// Each merged group has its own local memory. With more than this, fewer groups would fit a compute unit.
+constexpr uint64_t local_bytes_per_work_item = 64, most_local_bytes = 32 << 10;
 
-bool is_on_first_axis(const Instruction& instruction, builtin kind) {
-  return builtin_called_by(instruction) == kind && cast<Constant>(instruction.getOperand(0))->isNullValue();
+/// The module has no other kernel.
+SmallVector<GlobalVariable*> local_variables(Function& kernel) {
+  return filter_to_vector(make_pointer_range(kernel.getParent()->globals()),
+                          [](const GlobalVariable* variable) { return !variable->isConstant(); });
 }
 
-bool is_hint(const Instruction& instruction) {
-  const auto* intrinsic = dyn_cast<IntrinsicInst>(&instruction);
-  return intrinsic && intrinsic->isAssumeLikeIntrinsic() && intrinsic->use_empty();
+unsigned local_memory_word(const Function& kernel) {
+  return launch_words(kernel_properties::of(kernel).closure_size).local_memory;
 }
 
-/// A kernel that only tests its ids, returns if a test fails, and then works without a branch.
-struct straight_kernel {
-  SmallVector<Instruction*> steps;  ///< In order. A branch among them is a test.
-  SmallVector<Instruction*> accesses;
-  unsigned cost = 0;
+/// In bytes, of what the instruction asks for. An unknown size counts as too large.
+uint64_t group_memory_size(const Instruction& instruction, const facts& known) {
+  const std::optional<builtin> kind = builtin_called_by(instruction);
+  if (kind == builtin::local_memory)
+    return std::max<uint64_t>(known.peek(local_memory_word(*instruction.getFunction())).value_or(most_local_bytes), 1);
+  return kind == builtin::group_scratch ? SICKLE_GROUP_SCRATCH_SIZE : 0;
+}
 
-  static bool is_exit(const BasicBlock* block) { return isa<ReturnInst>(block->front()); }
+uint64_t local_memory_of(Function& kernel, const facts& known) {
+  uint64_t bytes = 0;
+  for (const Instruction& instruction : instructions(kernel)) bytes += group_memory_size(instruction, known);
+  for (const GlobalVariable* variable : local_variables(kernel))
+    bytes += kernel.getDataLayout().getTypeAllocSize(variable->getValueType());
+  return bytes;
+}
 
-  bool add(Instruction& step) {
-    if (const std::optional<builtin> kind = builtin_called_by(step)) {
-      if ((kind != builtin::local_id && kind != builtin::group_id &&
-           (kind != builtin::group_count || is_on_first_axis(step, *kind))) ||
-          !isa<Constant>(step.getOperand(0)))
-        return false;
-    } else if (isa<LoadInst, StoreInst>(step)) {
-      const Value* object = getUnderlyingObject(getLoadStorePointerOperand(&step), 0);
-      if (step.isAtomic() || step.isVolatile() ||
-          (isa<GlobalVariable>(object) && !cast<GlobalVariable>(object)->isConstant()))
-        return false;
-      if (!isa<Argument>(object)) accesses.push_back(&step);
-    } else if (step.mayReadOrWriteMemory() || isa<PHINode, AllocaInst>(step)) {
-      return false;
-    }
-    const auto* call = dyn_cast<CallInst>(&step);
-    cost += call && !isa<IntrinsicInst>(call) && !builtin_called_by(step) ? cost_of_call : 1;
-    steps.push_back(&step);
-    return true;
+/// Variables can be had once for each merged group. The calls stay, unused, as they are among the kernel's steps.
+void make_local_memory_variables(Function& kernel, facts& known) {
+  SmallDenseMap<const Function*, GlobalVariable*> variables;
+  for (CallInst* call : instructions_of<CallInst>(kernel)) {
+    const uint64_t size = group_memory_size(*call, known);
+    if (size == 0) continue;
+    if (builtin_called_by(*call) == builtin::local_memory) known.take(local_memory_word(kernel));
+    GlobalVariable*& variable = variables[call->getCalledFunction()];
+    if (!variable)
+      variable = add_local_variable(*kernel.getParent(), ArrayType::get(Type::getInt8Ty(kernel.getContext()), size),
+                                    Align(group_memory_alignment));
+    call->replaceAllUsesWith(ConstantExpr::getAddrSpaceCast(variable, call->getType()));
   }
-
-  static std::optional<straight_kernel> of(Function& kernel) {
-    straight_kernel found;
-    SmallPtrSet<const BasicBlock*, 8> seen;
-    for (BasicBlock* block = &kernel.getEntryBlock(); seen.insert(block).second;) {
-      for (Instruction& step : drop_end(*block))
-        if (!is_hint(step) && !found.add(step)) return std::nullopt;
-      if (isa<ReturnInst>(block->getTerminator())) return found;
-      auto* branch = dyn_cast<BranchInst>(block->getTerminator());
-      if (!branch) return std::nullopt;
-      block = branch->getSuccessor(0);
-      if (branch->isUnconditional()) continue;
-      if (!found.accesses.empty() || is_exit(block) == is_exit(branch->getSuccessor(1))) return std::nullopt;
-      if (is_exit(block)) block = branch->getSuccessor(1);
-      found.steps.push_back(branch);
-    }
-    return std::nullopt;
-  }
-};
-
-/// How an address moves from a work-item to the next. It only guides the choice of layout, so wrapping is ignored.
-struct progression {
-  int64_t stride;
-  unsigned zeros;  ///< Low bits, where the local id is 0.
-
-  progression plus(progression other) const { return {stride + other.stride, std::min(zeros, other.zeros)}; }
-  progression times(int64_t factor) const { return {stride * factor, zeros + countr_zero(uint64_t(factor))}; }
-};
-
-class progressions {
- public:
-  explicit progressions(const straight_kernel& kernel) {
-    for (Instruction* step : kernel.steps) known_[step] = derive(*step);
-  }
-
-  std::optional<progression> of(Value* value) const {
-    if (isa<Instruction>(value)) return known_.lookup(value);
-    const auto* number = dyn_cast<ConstantInt>(value);
-    return progression{0, number ? number->getValue().countr_zero() : 0};
-  }
-
- private:
-  std::optional<progression> derive(Instruction& step) const {
-    using namespace PatternMatch;
-    if (is_on_first_axis(step, builtin::local_id)) return progression{1, 64};
-    if (!all_of(step.operand_values(), [&](Value* operand) { return of(operand); })) return std::nullopt;
-    const auto operand = [&](unsigned index) { return of(step.getOperand(index)).value_or(progression{}); };
-    const APInt* factor = nullptr;
-    if (isa<ZExtInst, SExtInst, TruncInst, FreezeInst>(step)) return operand(0);
-    if (match(&step, m_AddLike(m_Value(), m_Value()))) return operand(0).plus(operand(1));
-    if (step.getOpcode() == Instruction::Sub) return operand(0).plus(operand(1).times(-1));
-    if (match(&step, m_Mul(m_Value(), m_APInt(factor))) && factor->isSignedIntN(24))
-      return operand(0).times(factor->getSExtValue());
-    if (match(&step, m_Shl(m_Value(), m_APInt(factor))) && factor->ult(24))
-      return operand(0).times(int64_t{1} << factor->getZExtValue());
-    if (auto* address = dyn_cast<GEPOperator>(&step)) {
-      SmallMapVector<Value*, APInt, 4> indices;
-      APInt offset(64, 0);
-      if (!address->collectOffset(step.getDataLayout(), 64, indices, offset)) return std::nullopt;
-      progression sum = operand(0).plus({0, offset.countr_zero()});
-      for (const auto& [index, scale] : indices)
-        sum = sum.plus(of(index).value_or(progression{}).times(scale.getSExtValue()));
-      return sum;
-    }
-    if (any_of(seq(step.getNumOperands()), [&](unsigned index) { return operand(index).stride != 0; }))
-      return std::nullopt;
-    const bool has_bits = step.getType()->isIntOrPtrTy();
-    return progression{0, has_bits ? computeKnownBits(&step, step.getDataLayout()).countMinTrailingZeros() : 0};
-  }
-
-  DenseMap<const Value*, std::optional<progression>> known_;
-};
-
-struct layout {
-  unsigned factor = 1;
-  /// The merged work-items are neighbours, whose accesses become vectors. Otherwise they have the same place in
-  /// neighbouring groups, which leaves each access as well coalesced as it was.
-  bool are_neighbours = false;
-};
-
-layout choose_layout(const straight_kernel& kernel, uint64_t width, const facts& known) {
-  const progressions addresses(kernel);
-  uint64_t loaded = 0, narrowest = vector_size, widest = 0;
-  bool are_vectors = true;
-  for (Instruction* access : kernel.accesses) {
-    const std::optional<progression> address = addresses.of(getLoadStorePointerOperand(access));
-    if (address && address->stride == 0) continue;
-    const uint64_t size = access->getDataLayout().getTypeStoreSize(getLoadStoreType(access));
-    if (isa<LoadInst>(access)) loaded += size;
-    narrowest = std::min(narrowest, size);
-    widest = std::max(widest, size);
-    are_vectors &= address && address->stride == int64_t(size) && address->zeros >= Log2_64(vector_size);
-  }
-  if (widest == 0 || (loaded >= enough_in_flight && narrowest >= 4)) return {};
-  unsigned factor = are_vectors ? bit_floor(std::min(vector_size / narrowest, 2 * vector_size / widest))
-                                : std::min<uint64_t>(bit_floor(enough_in_flight / std::max(loaded, widest)), 8);
-  while (factor > 1 && (factor * kernel.cost > longest_body ||
-                        known.peek(launch_words::merging, uint64_t{1} << factor).value_or(0) == 0))
-    factor /= 2;
-  return {std::max(factor, 1U), are_vectors && factor > 1 && width % factor == 0};
 }
 
 class merger {
  public:
   /// `count` is that of the groups on axis 0, or 0 if none that is launched need be held back.
-  merger(Function& kernel, const straight_kernel& body, layout shape, uint64_t count)
+  merger(Function& kernel, const short_kernel& body, merged_layout shape, uint64_t count)
       : kernel_(kernel), body_(body), shape_(shape), count_(count), builder_(kernel.getContext()) {}
 
   /// Work-items that do not all pass the tests run the original code one after another.
@@ -248,6 +148,31 @@ class merger {
     return copy;
   }
 
+  /// Null for an id, which has its value already.
+  Instruction* copy(const Instruction& instruction, ValueToValueMapTy& values) {
+    if (values.count(&instruction) != 0) return nullptr;
+    Instruction* made = builder_.Insert(copy_of(instruction));
+    values[&instruction] = made;
+    return made;
+  }
+
+  static void remap(Instruction* made, ValueToValueMapTy& values) {
+    if (made) RemapInstruction(made, values, RF_NoModuleLevelChanges | RF_IgnoreMissingLocals);
+  }
+
+  /// Leaves the builder at the end of its last block.
+  void copy_region(ArrayRef<BasicBlock*> region, ValueToValueMapTy& values) {
+    SmallVector<Instruction*> made;
+    for (BasicBlock* block : region) values[block] = add_block();
+    builder_.CreateBr(cast<BasicBlock>(values[region.front()]));
+    for (BasicBlock* block : region) {
+      builder_.SetInsertPoint(cast<BasicBlock>(values[block]));
+      for (const Instruction& instruction : *block)
+        if (&instruction != region.back()->getTerminator()) made.push_back(copy(instruction, values));
+    }
+    for (Instruction* instruction : made) remap(instruction, values);
+  }
+
   void run_in_step(BasicBlock* otherwise) {
     std::vector<ids> items;
     for (const unsigned turn : seq(shape_.factor)) items.push_back(ids_of(builder_.getInt32(turn)));
@@ -259,31 +184,36 @@ class merger {
     require(exists(items.back()));
 
     std::vector<ValueToValueMapTy> copies(shape_.factor);
-    for (Instruction* step : body_.steps) {
-      if (const auto* test = dyn_cast<BranchInst>(step)) {
+    for (GlobalVariable* variable : local_variables(kernel_))
+      for (ValueToValueMapTy& values : drop_begin(copies))
+        values[variable] =
+            add_local_variable(*kernel_.getParent(), variable->getValueType(), variable->getAlign().valueOrOne());
+    for (auto [item, values] : zip(items, copies))
+      for (Instruction& instruction : instructions(kernel_))
+        if (Value* id = &instruction == local_id_ || &instruction == group_id_ ? nullptr : id_for(instruction, item))
+          values[&instruction] = id;
+
+    for (const auto& [instruction, region] : body_.steps) {
+      if (!instruction) {
+        for (ValueToValueMapTy& values : copies) copy_region(region, values);
+      } else if (const auto* test = dyn_cast<BranchInst>(instruction)) {
         // The last first: where it passes an upper bound, the optimizer can tell that the others do.
         for (ValueToValueMapTy& values : reverse(copies)) {
           Value* condition = MapValue(test->getCondition(), values, RF_NoModuleLevelChanges);
-          require(straight_kernel::is_exit(test->getSuccessor(0)) ? builder_.CreateNot(condition) : condition);
+          require(is_exit(test->getSuccessor(0)) ? builder_.CreateNot(condition) : condition);
         }
-        continue;
-      }
-      for (auto [item, values] : zip(items, copies)) {
-        if (Value* id = id_for(*step, item)) {
-          values[step] = id;
-        } else {
-          Instruction* copy = builder_.Insert(copy_of(*step));
-          RemapInstruction(copy, values, RF_NoModuleLevelChanges | RF_IgnoreMissingLocals);
-          values[step] = copy;
-        }
+      } else if (builtin_called_by(*instruction) == builtin::group_barrier) {
+        builder_.Insert(instruction->clone());
+      } else {
+        for (ValueToValueMapTy& values : copies) remap(copy(*instruction, values), values);
       }
     }
     builder_.CreateRetVoid();
   }
 
   Function& kernel_;
-  const straight_kernel& body_;
-  const layout shape_;
+  const short_kernel& body_;
+  const merged_layout shape_;
   const uint64_t count_;
   IRBuilder<> builder_;
   CallInst *local_id_ = nullptr, *group_id_ = nullptr;
@@ -291,19 +221,23 @@ class merger {
 
 }  // namespace
 
-unsigned merge_work_items(Function& kernel, facts& known) {
-  const uint64_t width = kernel_properties::of(kernel).local_size[0];
-  const std::optional<straight_kernel> body = width != 0 ? straight_kernel::of(kernel) : std::nullopt;
-  const layout shape = body ? choose_layout(*body, width, known) : layout{};
-  if (!body || shape.factor == 1) return 1;
+unsigned merge_work_items(Function& kernel, facts& known, bool has_local_variables) {
+  const std::array<uint32_t, 3> size = kernel_properties::of(kernel).local_size;
+  const std::optional<short_kernel> body = size[0] != 0 ? short_kernel::of(kernel) : std::nullopt;
+  if (!body || (body->cooperates && !has_local_variables)) return 1;
+  const uint64_t local_bytes = local_memory_of(kernel, known);
+  const uint64_t room = std::min(local_bytes_per_work_item * size[0] * size[1] * size[2], most_local_bytes);
+  const merged_layout shape = choose_layout(*body, size[0], known, room / std::max<uint64_t>(local_bytes, 1));
+  if (shape.factor == 1) return 1;
 
-  // The last group that is launched may stand for some that do not exist.
+  // The last group that is launched may stand for some that do not exist. Work-items that cooperate cannot be held
+  // back.
   const uint64_t count = known.take(launch_words::group_count).value_or(0);
-  if (count == 0 && !known.holds(launch_words::merging, 1, 1) &&
-      !known.holds(launch_words::group_count, shape.factor - 1, 0))
-    return 1;
+  const bool is_whole = known.holds(launch_words::group_count, shape.factor - 1, 0);
+  if (!is_whole && (body->cooperates || (count == 0 && !known.holds(launch_words::merging, 1, 1)))) return 1;
   known.take(launch_words::merging, uint64_t{1} << shape.factor);
-  merger(kernel, *body, shape, count % shape.factor == 0 ? 0 : count).run();
+  if (body->cooperates) make_local_memory_variables(kernel, known);
+  merger(kernel, *body, shape, is_whole ? 0 : count).run();
   return shape.factor;
 }
 

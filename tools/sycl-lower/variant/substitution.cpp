@@ -1,9 +1,11 @@
 // Puts what is known of the geometry and the closure into the code.
+#include "../derived_builtins.hpp"
 #include "../hints.hpp"
 #include "steps.hpp"
 
 #include <llvm/Analysis/ConstantFolding.h>
 #include <llvm/IR/Constants.h>
+#include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/PatternMatch.h>
 
@@ -75,6 +77,19 @@ Constant* substitute_number(LoadInst& load, uint64_t offset, facts& known) {
 }
 
 }  // namespace
+
+void substitute_sub_groups(Function& kernel, unsigned size) {
+  for (CallInst* call : instructions_of<CallInst>(kernel)) {
+    const std::optional<builtin> kind = builtin_called_by(*call);
+    IRBuilder<> builder(call);
+    if (kind == builtin::sub_group_max_size) replace_and_erase(*call, builder.getInt32(size));
+    if (kind == builtin::sub_group_lane) bound(*call, 0, size);
+    if (kind != builtin::sub_group_id) continue;
+    const auto id = [&](unsigned axis) { return ask(builder, "local_id", builder.getInt32(axis)); };
+    const auto extent = [&](unsigned axis) { return ask(builder, "local_size", builder.getInt32(axis)); };
+    replace_and_erase(*call, builder.CreateUDiv(linear_id_of(builder, id, extent), builder.getInt32(size)));
+  }
+}
 
 void substitute_geometry(Function& kernel, facts& known) {
   kernel_properties properties = kernel_properties::of(kernel);

@@ -37,12 +37,14 @@ void keep_item_loops(Function& kernel) {
       addStringMetadataToLoop(loop, "llvm.loop.unroll.disable", 1);
 }
 
-std::string specialize_kernel(Function& kernel, facts known, optimizer& passes, processor kind) {
+std::string specialize_kernel(Function& kernel, facts known, optimizer& passes, processor kind,
+                              unsigned sub_group_size) {
   const std::string simplifying = "instcombine<no-verify-fixpoint>,loop(loop-rotate)," + dissolve_small_arrays() +
                                   ",early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg";
   keep_item_loops(kernel);
   passes.run(kernel, simplifying);
   separate_memories(kernel, known);
+  if (sub_group_size != 0) substitute_sub_groups(kernel, sub_group_size);
   substitute_geometry(kernel, known);
   for (unsigned round = 0; round < most_rounds; ++round) {
     if (!substitute_closure(kernel, known, kind != processor::cpu) && round != 0) break;
@@ -51,7 +53,7 @@ std::string specialize_kernel(Function& kernel, facts known, optimizer& passes, 
   unsigned merged = 1;
   if (kind != processor::cpu) {
     passes.run(kernel, straightening);
-    merged = merge_work_items(kernel, known);
+    merged = merge_work_items(kernel, known, kind == processor::gpu);
     if (merged > 1) passes.run(kernel, "early-cse,constraint-elimination");
   }
   return utostr(merged) + " " + known.guard();
@@ -67,7 +69,7 @@ void keep_only_kernel(Module& module, StringRef symbol) {
 }
 
 void settle_and_specialize(Module& module, const request& request, const machine& target, processor kind,
-                           arithmetic_traits traits) {
+                           target_traits traits) {
   optimizer passes(&target.back_end(), no_library(module));
   passes.run(module, "globaldce");
   bool is_all_settled = true;
@@ -83,11 +85,15 @@ void settle_and_specialize(Module& module, const request& request, const machine
   } else if (!request.kernel.empty()) {
     Function* kernel = kernels_of(module).front();
     passes.run(module, "always-inline");
-    MDString* terms =
-        MDString::get(module.getContext(), specialize_kernel(*kernel, facts(request.facts), passes, kind));
+    MDString* terms = MDString::get(
+        module.getContext(), specialize_kernel(*kernel, facts(request.facts), passes, kind, traits.sub_group_size));
     module.getOrInsertNamedMetadata(terms_key)->addOperand(MDNode::get(module.getContext(), terms));
   }
   inline_hints(module);
+}
+
+void withdraw(Module& module) {
+  if (NamedMDNode* terms = module.getNamedMetadata(terms_key)) terms->eraseFromParent();
 }
 
 std::string terms_of(const Module& module) {
