@@ -2,6 +2,8 @@
 
 #include <cstring>
 
+#include <sycl/buffer.hpp>
+
 #include "runtime/diagnostics/error.hpp"
 #include "runtime/diagnostics/observer.hpp"
 #include "runtime/scheduler/failure.hpp"
@@ -91,11 +93,6 @@ void buffer_state::report_lost_write_back(const std::string& reason) const {
   log_error(message);
   if (const queue_ref queue = storage_->last_queue())
     queue->report(std::make_exception_ptr(exception{make_error_code(errc::runtime), message}));
-}
-
-void buffer_state::check_bound_context(const context_state& user) const {
-  if (state_access::of(properties.get_property<property::buffer::context_bound>().get_context()).get() != &user)
-    fail(errc::invalid, "a buffer or image with the property context_bound is used on a queue of another context");
 }
 
 void buffer_state::write_back() {

@@ -3,7 +3,7 @@
 
 #include <mutex>
 
-#include <sycl/buffer.hpp>
+#include <sycl/detail/buffer_window.hpp>
 
 #include "runtime/memory/buffer_storage.hpp"
 
@@ -31,12 +31,6 @@ class buffer_state : public std::enable_shared_from_this<buffer_state> {
   /// What guards the program's data, if it has lent some with the use_mutex property.
   std::mutex* mutex() const { return mutex_; }
 
-  /// Throws if the buffer is bound to another.
-  void check_context(const context_state& user) const {
-    if (properties.has_property<property::buffer::context_bound>()) [[unlikely]]
-      check_bound_context(user);
-  }
-
   void set_write_back(bool enabled);
   void set_destination(std::unique_ptr<final_destination> destination);
   /// A new buffer's host memory, for its maker to fill.
@@ -52,7 +46,6 @@ class buffer_state : public std::enable_shared_from_this<buffer_state> {
  private:
   bool writes_to_origin() const { return origin_ != nullptr && write_back_ && !is_redirected_; }
   bool writes_to_destination() const { return destination_ && write_back_; }
-  void check_bound_context(const context_state& user) const;
   void update_storage();
   void write_back();
   void report_lost_write_back(const std::string& reason) const;

@@ -121,7 +121,6 @@ void* command_group::require(const access_request& request, std::size_t bytes) {
   for (const requirement& known : requirements_)
     if (known.identity == request.identity) return known.address;
 
-  request.root->check_context(context());
   buffer_storage& storage = request.root->storage();
   executor* const where = (request.identity & access_on_host) != 0 ? nullptr : &device();
   const bool pins = where != nullptr && where->buffer_memory() != memory_id::host;
