@@ -1,5 +1,7 @@
 #include "runtime/devices/details.hpp"
 
+#include <map>
+
 #include <sycl/ext/intel/device_info.hpp>
 
 namespace sycl::detail {
@@ -9,11 +11,18 @@ const sickle_device_details_extension* details_table(const device_state& device)
 }
 
 sickle_device_details details_of(const device_state& device) {
-  sickle_device_details details{};
-  details.size = sizeof details;
-  if (const auto* const table = details_table(device))
-    device.backend().check(table->describe(device.root().handle, &details), "describe a device");
-  return details;
+  // A list of a device's aspects asks a dozen times.
+  static std::mutex mutex;
+  static auto& known = *new std::map<const device_state*, sickle_device_details>;
+  const std::scoped_lock lock{mutex};
+  const auto [entry, is_new] = known.try_emplace(&device.root());
+  const auto* const table = details_table(device);
+  if (is_new && table != nullptr) {
+    sickle_device_details details{};
+    details.size = sizeof details;
+    if (table->describe(device.root().handle, &details) == SICKLE_OK) entry->second = details;
+  }
+  return entry->second;
 }
 
 bool has_extension_aspect(const device_state& device, aspect feature) {

@@ -32,6 +32,10 @@ const fault faults[] = {
      "p[0] = pi;", "use a .* initialized at run time .*: pi"},
     {"use_a_dynamically_initialized_static", "", "static const int first = p[1]; p[0] = first;",
      "use a .* initialized at run time .*first"},
+    {"keep_a_device_global_in_a_table",
+     "#include <sycl/ext/oneapi/device_global/device_global.hpp>\n#line 1\n"
+     "sycl::ext::oneapi::experimental::device_global<int> a, b; decltype(a)* const both[] = {&a, &b};",
+     "p[0] = *both[p[1]];", "use a constant that holds the address of a device_global: a"},
     {"use_a_thread_local", "thread_local int own;", "p[0] = own;", "use a thread_local variable: own"},
     {"use_a_constant_from_another_file", "extern const int far;", "p[0] = far;",
      "use a constant .* its own source file: far"},
@@ -88,6 +92,13 @@ TEST_F(diagnostics, a_closure_must_be_the_same_for_host_and_device) {
     #endif
     });)")),
               ContainsRegex("app.cpp:2:[0-9]+: error: .* has other captures or members when __SYCL_DEVICE_ONLY__"));
+}
+
+TEST_F(diagnostics, a_work_group_static_must_be_known_when_compiling) {
+  EXPECT_THAT(errors_of("#include <sycl/ext/oneapi/work_group_static.hpp>\n"
+                        "sycl::ext::oneapi::experimental::work_group_static<int> a, b;\n" +
+                        program("q.single_task([=] { (p[1] ? a : b) = 3; });")),
+              ContainsRegex("app.cpp:3:[0-9]+: error: .* cannot choose among work_group_static variables"));
 }
 
 TEST_F(diagnostics, a_kernel_must_be_there_for_the_device) {
