@@ -86,6 +86,22 @@ std::shared_ptr<const std::string> kernel_loader::keep_portable_ir(const sickle_
   return kept;
 }
 
+const loaded_kernel* kernel_loader::stand_in_for(const loaded_kernel& generic, sickle_module module,
+                                                 const std::string& symbol) const {
+  sickle_kernel native = nullptr;
+  sickle_kernel_info built{};
+  built.size = sizeof built;
+  if (module == nullptr || device_.backend()->module_kernel(module, symbol.c_str(), &native, &built) != SICKLE_OK)
+    return nullptr;
+  auto* const code = new loaded_kernel{generic};
+  code->generic = &generic;
+  code->native = native;
+  code->static_local_memory_size = built.static_local_memory_size;
+  code->private_memory_size = built.private_memory_size;
+  code->limits.max_group_size = built.max_group_size;
+  return code;
+}
+
 const loaded_kernel& kernel_loader::load_new(kernel_record& record) {
   const std::scoped_lock lock{mutex_};
   if (const loaded_kernel* const known = find(record)) return *known;

@@ -11,6 +11,7 @@
 #include <sycl/detail/kernel_record.hpp>
 
 #include "runtime/kernels/geometry.hpp"
+#include "runtime/kernels/wide_groups.hpp"
 
 namespace sycl::detail {
 
@@ -46,13 +47,27 @@ struct loaded_kernel {
 
 class kernel_loader {
  public:
-  explicit kernel_loader(executor& device) : device_(device) {}
+  explicit kernel_loader(executor& device) : device_(device), wide_groups_(device) {}
 
   /// Throws errc::kernel_not_supported or errc::build.
   const loaded_kernel& load(kernel_record& record) {
     const loaded_kernel* const known = find(record);
     return known != nullptr ? *known : load_new(record);
   }
+
+  /// The same, in a form that takes the launch's work-groups if any does.
+  const loaded_kernel& load(kernel_record& record, const launch_request& request) {
+    const loaded_kernel& kernel = load(record);
+    const auto& local = request.local;
+    if (request.kind != launch_kind::nd_range || local[0] * local[1] * local[2] <= kernel.limits.max_group_size)
+        [[likely]]
+      return kernel;
+    return wide_groups_.fit(kernel, record, request);
+  }
+
+  /// Other code for `generic`, from a module that may be null. Null if that does not hold the kernel.
+  const loaded_kernel* stand_in_for(const loaded_kernel& generic, sickle_module module,
+                                    const std::string& symbol) const;
 
   /// A copy of the image's, joined with that of its libraries, which outlives them.
   std::shared_ptr<const std::string> keep_portable_ir(const sickle_image& image);
@@ -74,6 +89,7 @@ class kernel_loader {
   loaded_module module_for(const kernel_record& record);
 
   executor& device_;
+  wide_groups wide_groups_;
   std::mutex mutex_;
   /// By digest, so that a library which is loaded again finds its module.
   std::map<std::string, loaded_module> modules_;

@@ -139,18 +139,7 @@ const loaded_kernel* kernel_variants::load_stored(variant& wanted) {
 }
 
 const loaded_kernel* kernel_variants::describe(sickle_module module) const {
-  sickle_kernel native = nullptr;
-  sickle_kernel_info built{};
-  built.size = sizeof built;
-  if (module == nullptr || device_.backend()->module_kernel(module, symbol_.c_str(), &native, &built) != SICKLE_OK)
-    return nullptr;
-  auto* const code = new loaded_kernel{generic_};
-  code->generic = &generic_;
-  code->native = native;
-  code->static_local_memory_size = built.static_local_memory_size;
-  code->private_memory_size = built.private_memory_size;
-  code->limits.max_group_size = built.max_group_size;
-  return code;
+  return device_.kernels().stand_in_for(generic_, module, symbol_);
 }
 
 void kernel_variants::build(launch_facts facts, const std::string& portable_ir) noexcept try {

@@ -228,7 +228,7 @@ void command_group::set_kernel(kernel_record& record, const launch_request& requ
                                void* maker) {
   command& next = begin_action();
   if (bundle_) check_bundle(record);
-  const loaded_kernel& kernel = device().kernels().load(record);
+  const loaded_kernel& kernel = device().kernels().load(record, request);
   const sickle_device_info& info = device().info();
   const closure_type& stored = kernel.variables == nullptr ? type : kernel.variables->widen(type);
   if (stored.size > info.max_closure_size)

@@ -86,6 +86,33 @@ TEST(dpcpp_habits, a_range_kernel_may_take_its_item_by_reference) {
   EXPECT_THAT(results, ElementsAre(3, 4, 5));
 }
 
+/// Keeps more values alive than a GPU has registers for each work-item of its largest group.
+unsigned stirred(unsigned seed, unsigned rounds) {
+  constexpr int count = 128;
+  std::array<unsigned, count> values{};
+#ifdef __clang__
+#define UNROLLED _Pragma("unroll")
+#else
+#define UNROLLED
+#endif
+  UNROLLED for (int i = 0; i < count; ++i) values[i] = seed * (i + 1);
+  for (unsigned round = 0; round < rounds; ++round) {
+    UNROLLED for (int i = 0; i < count; ++i) values[i] = values[i] * 5 + (values[(i + 1) % count] >> 3U);
+  }
+  return values[0];
+}
+
+TEST(dpcpp_habits, a_kernel_with_many_live_values_runs_in_groups_as_large_as_the_device_takes) {
+  const std::size_t size =
+      std::min<std::size_t>(test_queue().get_device().get_info<sycl::info::device::max_work_group_size>(), 1024);
+  const auto results = after(std::vector<unsigned>(size, 200), [=](sycl::handler& h, const auto& cells) {
+    h.parallel_for(sycl::nd_range<1>(size, size), [=](sycl::nd_item<1> item) {
+      cells[item.get_global_id()] = stirred(item.get_local_id(0), cells[item.get_global_id()]);
+    });
+  });
+  EXPECT_EQ(results, table(size, [](std::size_t i) { return stirred(i, 200); }));
+}
+
 TEST(dpcpp_habits, a_backend_prints_its_name_and_usm_has_descriptors) {
   const sycl::device device = test_queue().get_device();
   std::ostringstream text;
