@@ -100,6 +100,18 @@ TEST_F(build_files, ccache_and_dependency_files_follow_what_only_devices_read) {
   EXPECT_THAT(read("statistics"), HasSubstr("cache_hit"));
 }
 
+TEST_F(build_files, a_local_vec_with_no_initializer_starts_as_zeros) {
+  write_source("app.cpp", R"(
+    template <typename T> T made() { T returned; return returned; }
+    struct maker { int operator()() const { return [] { sycl::int2 nested; return nested[1]; }(); } };
+  )" + program(R"(
+    q.single_task([=] { sycl::int4 in_kernel; p[0] = in_kernel[3]; }).wait();
+    p[0] |= made<sycl::int16>()[9] | maker()();)"));
+  // That flag fills all else that is uninitialized with ones and zeros.
+  sycl({"-ftrivial-auto-var-init=pattern", "app.cpp"});
+  EXPECT_EQ(output_of({"./a.out"}), "0");
+}
+
 TEST_F(build_files, openmp_and_a_separate_device_link_leave_kernels_whole) {
   write_source("app.cpp", program(R"(
     #pragma omp parallel for num_threads(2)

@@ -11,6 +11,6 @@ add_custom_command(
 sickle_embed(extraction.cpp SICKLE_SUPPORT_BITCODE "${support}")
 
 add_library(sickle-clang MODULE
-  attribute_watcher.cpp attributes.cpp device_parse.cpp embedding.cpp external_calls.cpp extraction.cpp host_residue.cpp plugin.cpp restrictions.cpp source.cpp
+  attribute_watcher.cpp attributes.cpp default_vectors.cpp device_parse.cpp embedding.cpp external_calls.cpp extraction.cpp host_residue.cpp plugin.cpp restrictions.cpp source.cpp
   variables.cpp)
 target_link_libraries(sickle-clang PRIVATE sickle_portable_ir)

@@ -1,5 +1,6 @@
 // Hooks into clang: watches the parse, then takes the kernels out before the host's first pass.
 #include "attribute_watcher.hpp"
+#include "default_vectors.hpp"
 #include "device_parse.hpp"
 #include "embedding.hpp"
 #include "extraction.hpp"
@@ -129,7 +130,7 @@ class plugin final : public PluginASTAction {
             });
           });
     }
-    return std::make_unique<ASTConsumer>();
+    return make_default_vector_zeroer();
   }
 
   image_request request_;
