@@ -42,6 +42,12 @@ TEST(dpcpp_habits, a_range_in_braces_takes_signed_variables) {
   EXPECT_EQ(size_of(3, 5), 18);
 }
 
+TEST(dpcpp_habits, a_lone_dimension_answers_to_any_number) {
+  expect_in_each_work_item(sycl::nd_range<1>(32, 16), [](sycl::nd_item<1> item, int& failed) {
+    KERNEL_CHECK(failed, item.get_local_range(2) == 16 && item.get_global_id(2) == item.get_global_id(0));
+  });
+}
+
 TEST(dpcpp_habits, a_sub_group_has_its_own_shuffles) {
   expect_in_each_work_item(sycl::nd_range<1>(64, 64), [](sycl::nd_item<1> item, int& failed) {
     const sycl::sub_group lanes = item.get_sub_group();

@@ -136,11 +136,14 @@ class index_array : public index_operators {
                 sizeof...(T) == Dimensions && (std::is_integral_v<T> && ...) && (std::is_signed_v<T> || ...), int> = 0>
   constexpr index_array(T... values) noexcept : values_{static_cast<std::size_t>(values)...} {}
 
-  constexpr std::size_t get(int dimension) const noexcept { return values_[dimension]; }
-  constexpr std::size_t& operator[](int dimension) noexcept { return values_[dimension]; }
-  constexpr std::size_t operator[](int dimension) const noexcept { return values_[dimension]; }
+  constexpr std::size_t get(int dimension) const noexcept { return values_[slot(dimension)]; }
+  constexpr std::size_t& operator[](int dimension) noexcept { return values_[slot(dimension)]; }
+  constexpr std::size_t operator[](int dimension) const noexcept { return values_[slot(dimension)]; }
 
  private:
+  /// Code that came from CUDA's three dimensions may still ask its one dimension for number 2.
+  static constexpr int slot(int dimension) noexcept { return Dimensions == 1 ? 0 : dimension; }
+
   std::size_t values_[Dimensions];
 };
 
