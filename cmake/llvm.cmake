@@ -29,3 +29,16 @@ function(sickle_embed source macro file)
   set_property(SOURCE ${source} APPEND PROPERTY COMPILE_DEFINITIONS "${macro}=\"${file}\"")
   set_property(SOURCE ${source} APPEND PROPERTY OBJECT_DEPENDS "${file}")
 endfunction()
+
+# The same, for the unoptimised bitcode of the C++ FILE. Further arguments are the project's headers that it includes.
+function(sickle_embed_bitcode source macro file)
+  cmake_path(GET file STEM stem)
+  set(bitcode "${CMAKE_CURRENT_BINARY_DIR}/${stem}.bc")
+  add_custom_command(
+    OUTPUT "${bitcode}"
+    COMMAND "${SICKLE_LLVM_BIN_DIR}/clang++" -std=c++20 ${SICKLE_WARNINGS} -O1 -Xclang -disable-llvm-passes -fno-exceptions
+            -emit-llvm -c "${CMAKE_CURRENT_SOURCE_DIR}/${file}" -o "${bitcode}"
+    DEPENDS ${file} ${ARGN}
+    VERBATIM)
+  sickle_embed(${source} ${macro} "${bitcode}")
+endfunction()

@@ -118,7 +118,7 @@ template std::uint32_t kernel::get_info<info::kernel::num_args>() const;
 
 // As X(name, answer), from `kernel` as a device has loaded it and `described` as it was compiled.
 #define SICKLE_KERNEL_INFO(X)                                                                                       \
-  X(global_work_size, undefined<range<3>>("global_work_size"))                                             \
+  X(global_work_size, undefined<range<3>>("global_work_size"))                                                      \
   X(work_group_size, kernel.limits.max_group_size)                                                                  \
   X(compile_work_group_size, required_size(kernel.limits))                                                          \
   X(preferred_work_group_size_multiple, std::min<std::size_t>(kernel.sub_group_size, kernel.limits.max_group_size)) \

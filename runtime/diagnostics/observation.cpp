@@ -5,6 +5,7 @@
 #include <sycl/handler.hpp>
 
 #include "runtime/diagnostics/error.hpp"
+#include "runtime/kernels/variables.hpp"
 #include "runtime/scheduler/queue_state.hpp"
 
 namespace sycl::detail {
@@ -33,7 +34,10 @@ observed_command describe_action(const command& next) {
   if (const auto* const launch = std::get_if<launch_action>(&next.action)) {
     described.kind = command_kind::kernel;
     described.kernel = launch->kernel->generic != nullptr ? launch->kernel->generic : launch->kernel;
+    if (launch->kernel->variables != nullptr)
+      described.group_variable_size = launch->kernel->variables->local_memory_size();
     described.geometry = &launch->geometry;
+    described.local_memory_size = launch->local_memory_size;
     described.closure = {static_cast<const char*>(next.function.data()), next.function.type().size};
   } else if (const auto* const fill = std::get_if<fill_action>(&next.action)) {
     described.kind = command_kind::fill;
@@ -45,6 +49,8 @@ observed_command describe_action(const command& next) {
     described.kind = command_kind::prefetch;
   } else if (std::holds_alternative<host_task_action>(next.action)) {
     described.kind = command_kind::host_task;
+  } else if (!std::holds_alternative<no_action>(next.action)) {
+    described.kind = command_kind::native;
   }
   return described;
 }
@@ -58,10 +64,10 @@ void announce(command& next, const observed_command& described) {
 
 }  // namespace
 
-void observe_submission(command& next, std::span<const observed_access> accesses) {
+void observe_submission(command& next, std::span<const observed_access> accesses, queue_order barrier) {
   observed_command described = describe_action(next);
   described.queue = next.queue.get();
-  described.is_in_order = next.queue->is_in_order;
+  described.order = next.queue->is_in_order ? queue_order::in_order : barrier;
   described.accesses = accesses;
   announce(next, described);
 }

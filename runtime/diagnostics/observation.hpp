@@ -7,7 +7,7 @@
 namespace sycl::detail {
 
 /// Numbers a command that is not scheduled yet, and has it timed if the observer wants that.
-[[gnu::cold]] void observe_submission(command& next, std::span<const observed_access> accesses);
+[[gnu::cold]] void observe_submission(command& next, std::span<const observed_access> accesses, queue_order barrier);
 [[gnu::cold]] void observe_transfer(command& next, const void* buffer, std::size_t begin, std::size_t end);
 [[gnu::cold]] void observe_host_access(const void* buffer, const buffer_access& access);
 

@@ -30,20 +30,31 @@ enum class command_kind : std::uint8_t {
   fill,
   prefetch,
   host_task,
+  native,      ///< A backend's own kernel or command.
   transfer,    ///< A copy of its one access's bytes, which the open call of this thread needs.
   host_access  ///< A host accessor or a write-back. The open call of this thread waits for it.
+};
+
+/// How a command stands to the others of its queue.
+enum class queue_order : std::uint8_t {
+  none,
+  in_order,
+  holds_back,  ///< Later ones wait for it.
+  barrier      ///< And it waits for earlier ones.
 };
 
 struct observed_command {
   command_kind kind = command_kind::nothing;
   const void* queue = nullptr;
-  bool is_in_order = false;
+  queue_order order = queue_order::none;
   std::span<const observed_access> accesses;
   std::span<const sickle_copy> copies;
   const sickle_fill* fill = nullptr;
   const void* kernel = nullptr;
   const launch_geometry* geometry = nullptr;
   std::string_view closure;
+  std::size_t local_memory_size = 0;
+  std::size_t group_variable_size = 0;  ///< The part of that which lies before the local accessors.
 };
 
 /// A kernel that is ready for one device.
@@ -65,7 +76,8 @@ enum class call_kind : std::uint8_t {
   destroy_buffer,    ///< The same, or null for a sub-buffer. With a size, the call waits for the buffer's commands.
   allocate,          ///< The address, once there is one.
   free,              ///< The address, which may be wrong.
-  load_kernel
+  load_kernel,
+  make_queue  ///< The queue.
 };
 
 class observed_call;
@@ -78,7 +90,7 @@ class observer {
   virtual void entered(observed_call& call) = 0;
   virtual void left(const observed_call& call) = 0;
   virtual void loaded(const observed_kernel& kernel) = 0;
-  /// These two concern the command group of this thread's open call.
+  /// These two concern the next command that this thread's open call submits.
   virtual void depends_on(command_number earlier) = 0;
   virtual void reserved_local_memory(std::size_t offset, std::size_t size) = 0;
   /// libsycl is about to refuse a copy or a fill that runs past the end of a USM allocation.

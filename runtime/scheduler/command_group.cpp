@@ -356,7 +356,8 @@ void command_group::link_buffers() {
   boost::container::small_vector<observed_access, 8> accesses;
   for (const requirement& needed : requirements_)
     accesses.push_back({needed.storage, needed.access.begin, needed.access.end, needed.access.writes, needed.identity});
-  observe_submission(*command_, {accesses.data(), accesses.size()});
+  const queue_order barrier = awaits_queue_ ? queue_order::barrier : queue_order::holds_back;
+  observe_submission(*command_, {accesses.data(), accesses.size()}, barrier_ticket_ ? barrier : queue_order::none);
   if (printer_) printer_->number = command_->number;  // The event is the printer's.
 }
 

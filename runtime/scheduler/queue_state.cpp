@@ -3,6 +3,7 @@
 #include <sycl/queue.hpp>
 
 #include "runtime/diagnostics/error.hpp"
+#include "runtime/diagnostics/observer.hpp"
 #include "runtime/scheduler/fork.hpp"
 #include "runtime/scheduler/scheduler.hpp"
 
@@ -41,6 +42,7 @@ queue_state::queue_state(std::shared_ptr<context_state> context, const device_st
       handler_(std::move(handler)),
       in_order_lane_(is_in_order && adopted == nullptr ? &this->device.borrow_lane() : adopted),
       is_adopted_(adopted != nullptr) {
+  const observed_call call{call_kind::make_queue, this};
   if (is_adopted_) expose_lane();
   this->context->backend.add(*this);
 }

@@ -104,7 +104,8 @@ unload_guard::~unload_guard() {
     command_list<command_ref> ours;
     for (backend_context* context : backend_context::all())
       for (command_ref& held : context->held_commands())
-        if (held->function.was_made() && library_of(held->function.origin()) == library) ours.push_back(std::move(held));
+        if (held->function.was_made() && library_of(held->function.origin()) == library)
+          ours.push_back(std::move(held));
     can_wait_in_destructor(ours);
     for (const command_ref& held : ours) held->wait_while_held();
     may_have_more = !ours.empty();

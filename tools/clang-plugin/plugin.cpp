@@ -4,6 +4,7 @@
 #include "device_parse.hpp"
 #include "embedding.hpp"
 #include "extraction.hpp"
+#include "line_notes.hpp"
 #include "restrictions.hpp"
 #include "variables.hpp"
 
@@ -38,6 +39,7 @@ struct host_parse {
     check_restrictions(device, origin, chosen);
     if (!origin.has_errors()) gather_variables(device, origin, module, chosen);
     if (origin.has_errors()) return;
+    note_source_lines(device, origin);
     make_portable(*device.module, chosen);
     place_variables_of_whole_kernels(*device.module, chosen);
     embed_image(module, *device.module, chosen, request, program);

@@ -286,12 +286,15 @@ bool source::is_method_of_aligned_class(const llvm::Function& function) const {
          (is_aligned(method->getParent()) || llvm::any_of(method->getParent()->fields(), is_aligned));
 }
 
+bool source::is_users(const llvm::Function& function) const {
+  const Decl* declaration = declarations_.lookup(&function);
+  return declaration && !compiler_.getSourceManager().isInSystemHeader(declaration->getLocation()) &&
+         outermost_namespace(*declaration) != "sycl";
+}
+
 void source::report(const std::string& problem, ArrayRef<frame> call_chain) const {
   const SourceManager& sources = compiler_.getSourceManager();
-  const auto is_users = [&](const frame& place) {
-    const Decl* function = declarations_.lookup(place.function);
-    return function && !sources.isInSystemHeader(function->getLocation()) && outermost_namespace(*function) != "sycl";
-  };
+  const auto is_users = [&](const frame& place) { return this->is_users(*place.function); };
 
   // Of a library's frames, only the one that the user called tells them anything.
   const bool shows_all = llvm::none_of(call_chain, is_users);

@@ -92,6 +92,9 @@ class source {
   /// Whether `this` points at a class that asks for more alignment than its members' types need, as vec does.
   bool is_method_of_aligned_class(const llvm::Function& function) const;
 
+  /// Neither Sickle's nor from a system header.
+  bool is_users(const llvm::Function& function) const;
+
   /// An error at the user's line nearest to the fault, which is the first frame.
   void report(const std::string& problem, llvm::ArrayRef<frame> call_chain) const;
   /// `problem` goes on from the kernel's name.

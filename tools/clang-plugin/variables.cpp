@@ -59,8 +59,8 @@ void gather(device_module& device, const source& program, Module& host, kernel& 
   uint64_t end = 0;
   for (const CallInst* call : group_calls) {
     if (!isa<GlobalVariable>(call->getArgOperand(0)))
-      return program.report(owner,
-                            "cannot choose among work_group_static variables at run time: choose among their addresses");
+      return program.report(
+          owner, "cannot choose among work_group_static variables at run time: choose among their addresses");
     const uint64_t offset = alignTo(end, std::max(number_at(*call, 2), least_alignment));
     if (places.try_emplace(call->getArgOperand(0), offset).second) end = offset + number_at(*call, 1);
   }
@@ -77,11 +77,11 @@ void gather(device_module& device, const source& program, Module& host, kernel& 
   for (CallInst* call : concat<CallInst* const>(group_calls, global_calls)) {
     IRBuilder<> builder(call);
     const uint64_t place = places.at(call->getArgOperand(0));
-    replace_and_erase(*call, builtin_called_by(*call) == builtin::device_global
-                                 ? builder.CreateCall(&stand_in, builder.getInt32(place))
-                                 : builder.CreateInBoundsPtrAdd(
-                                       builder.CreateCall(&stand_in, builder.getInt32(group_variables_slot)),
-                                       builder.getInt64(place)));
+    replace_and_erase(
+        *call, builtin_called_by(*call) == builtin::device_global
+                   ? builder.CreateCall(&stand_in, builder.getInt32(place))
+                   : builder.CreateInBoundsPtrAdd(builder.CreateCall(&stand_in, builder.getInt32(group_variables_slot)),
+                                                  builder.getInt64(place)));
   }
 }
 

@@ -25,7 +25,8 @@ Value* local_memory_at(IRBuilder<>& builder, uint64_t offset) {
 
 Value* pointer_in_closure(IRBuilder<>& builder, Function& kernel, uint64_t offset) {
   LoadInst* pointer = builder.CreateAlignedLoad(
-      builder.getPtrTy(), builder.CreateInBoundsPtrAdd(kernel.getArg(0), builder.getInt64(offset)), Align(pointer_size));
+      builder.getPtrTy(), builder.CreateInBoundsPtrAdd(kernel.getArg(0), builder.getInt64(offset)),
+      Align(pointer_size));
   pointer->setMetadata(
       LLVMContext::MD_align,
       MDNode::get(kernel.getContext(), ConstantAsMetadata::get(builder.getInt64(device_global_alignment))));
@@ -42,8 +43,9 @@ std::vector<CallInst*> calls_in(Function& kernel, const Twine& callee) {
 
 Function& declare_variables(Function& owner, variable_demand demand) {
   LLVMContext& context = owner.getContext();
-  Function& stand_in = *Function::Create(FunctionType::get(PointerType::get(context, 0), Type::getInt32Ty(context), false),
-                                         Function::ExternalLinkage, variables_prefix + owner.getName(), owner.getParent());
+  Function& stand_in =
+      *Function::Create(FunctionType::get(PointerType::get(context, 0), Type::getInt32Ty(context), false),
+                        Function::ExternalLinkage, variables_prefix + owner.getName(), owner.getParent());
   mark_pure(stand_in);
   stand_in.addFnAttr(group_bytes_key, std::to_string(demand.group_bytes));
   stand_in.addFnAttr(device_globals_key, std::to_string(demand.device_globals));

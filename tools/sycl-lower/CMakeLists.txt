@@ -14,6 +14,9 @@ target_sources(sycl-lower PRIVATE arithmetic.cpp copies.cpp hierarchy.cpp hints.
                                   variant/substitution.cpp variant/variant.cpp)
 set(back_ends X86 SPIRV)
 
+target_sources(sycl-lower PRIVATE inspection/checks.cpp inspection/strides.cpp)
+sickle_embed_bitcode(inspection/checks.cpp SICKLE_CHECK_SUPPORT inspection/check_support.cpp inspection/check_abi.hpp)
+
 find_file(SICKLE_LIBDEVICE libdevice.10.bc
   HINTS ${CUDAToolkit_ROOT} ENV CUDAToolkit_ROOT ENV CUDA_PATH ENV CUDA_HOME
   PATHS /usr/local/cuda /opt/cuda /usr/lib/cuda

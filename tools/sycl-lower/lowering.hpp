@@ -31,6 +31,8 @@ std::string lower_to_x86(llvm::Module& module, const request& request);
 std::string lower_to_ptx(llvm::Module& module, const request& request);
 std::string lower_to_amdgpu(llvm::Module& module, const request& request);
 std::string lower_to_spirv(llvm::Module& module, const request& request);
+/// Says in JSON, for one launch of one kernel, how well neighbouring work-items of a GPU would share cache lines.
+std::string report_strides(llvm::Module& module, const request& request);
 std::string assemble_ptx(llvm::StringRef ptx, const request& request);
 
 }  // namespace sickle

@@ -50,7 +50,8 @@ constexpr auto amdgpu_lowering = nullptr;
 #endif
 
 const format formats[] = {
-    {"x86-64", lower_to_x86, "", {"work-items", "report"}},
+    {"x86-64", lower_to_x86, "", {"work-items", "report", "check"}},
+    {"strides", report_strides, "", {"kernel", "closure", "local", "groups"}},
     {"portable-ir", write_portable_ir, "", {}},
     {"ptx", ptx_lowering, "the CUDA toolkit", {"opencl"}},
     {"cubin", ptx_lowering, "the CUDA toolkit", {}},

@@ -2,6 +2,7 @@
 #include "builtins.hpp"
 #include "cpu/exponential.hpp"
 #include "cpu/item_loops.hpp"
+#include "inspection/inspection.hpp"
 #include "linker.hpp"
 #include "variant/variant.hpp"
 #include "vectorization.hpp"
@@ -246,6 +247,7 @@ std::string lower_to_x86(Module& module, const request& request) {
   const machine target(module, triple, chip);
 
   specialize(module, processor::cpu);
+  if (request.options.contains("check")) add_checks(module, target);
   optimizer passes(&target.back_end(), TargetLibraryInfoImpl(module.getTargetTriple()));
   const cpu::target host{unsigned(level), technique_of(request), passes};
   cpu::expand_float_exponentials(module, host);

@@ -18,12 +18,12 @@ using sycl::sub_group;
 }  // namespace oneapi
 
 namespace intel {
-#define SICKLE_USM_POINTER(name)                                                      \
-  template <typename T, access::decorated IsDecorated = access::decorated::legacy>    \
-  using name = global_ptr<T, IsDecorated>;                                            \
-  template <typename T>                                                               \
-  using raw_##name = raw_global_ptr<T>;                                               \
-  template <typename T>                                                               \
+#define SICKLE_USM_POINTER(name)                                                   \
+  template <typename T, access::decorated IsDecorated = access::decorated::legacy> \
+  using name = global_ptr<T, IsDecorated>;                                         \
+  template <typename T>                                                            \
+  using raw_##name = raw_global_ptr<T>;                                            \
+  template <typename T>                                                            \
   using decorated_##name = decorated_global_ptr<T>;
 SICKLE_USM_POINTER(device_ptr)
 SICKLE_USM_POINTER(host_ptr)

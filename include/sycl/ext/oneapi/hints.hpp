@@ -5,8 +5,8 @@
 
 namespace sycl {
 
-#define SICKLE_HINT(space, name) \
-  namespace ext::space {         \
+#define SICKLE_HINT(space, name)                                                \
+  namespace ext::space {                                                        \
   struct name : sycl::detail::property_tag<sycl::detail::property_id::name> {}; \
   }
 #define SICKLE_QUEUE_HINT(vendor, name)      \

@@ -81,8 +81,8 @@ class sub_group_mask {
   bool operator!=(const sub_group_mask& other) const { return bits_ != other.bits_; }
   sub_group_mask operator~() const { return sub_group_mask(*this).assign(~bits_); }
 
-#define SICKLE_MASK_OPERATOR(op, Operand, result)                                           \
-  sub_group_mask& operator op## = (Operand other) { return assign(result); }                \
+#define SICKLE_MASK_OPERATOR(op, Operand, result)                            \
+  sub_group_mask& operator op## = (Operand other) { return assign(result); } \
   friend sub_group_mask operator op(sub_group_mask mask, Operand other) { return mask op## = other; }
   SICKLE_MASK_OPERATOR(&, const sub_group_mask&, bits_& other.bits_)
   SICKLE_MASK_OPERATOR(|, const sub_group_mask&, bits_ | other.bits_)

@@ -7,20 +7,20 @@
 
 namespace sycl::ext::oneapi::experimental {
 
-#define SICKLE_BFLOAT16_FUNCTION(name, Result)                                                                       \
-  template <typename T, typename... Rest,                                                                            \
-            std::enable_if_t<std::is_same_v<sycl::detail::element_t<T>, bfloat16> &&                                 \
-                                 (std::is_same_v<sycl::detail::plain_t<Rest>, sycl::detail::plain_t<T>> && ...),     \
-                             int> = 0>                                                                               \
-  Result name(const T& x, const Rest&... rest) {                                                                     \
-    if constexpr (sycl::detail::is_container<T>) {                                                                   \
-      Result result{};                                                                                               \
-      SICKLE_FOR_LANES (i, sycl::detail::lane_count<T>)                                                              \
-        result[i] = sycl::detail::to_lane<Result>(sycl::name(float(x[i]), float(rest[i])...));                       \
-      return result;                                                                                                 \
-    } else {                                                                                                         \
-      return sycl::name(float(x), float(rest)...);                                                                   \
-    }                                                                                                                \
+#define SICKLE_BFLOAT16_FUNCTION(name, Result)                                                                   \
+  template <typename T, typename... Rest,                                                                        \
+            std::enable_if_t<std::is_same_v<sycl::detail::element_t<T>, bfloat16> &&                             \
+                                 (std::is_same_v<sycl::detail::plain_t<Rest>, sycl::detail::plain_t<T>> && ...), \
+                             int> = 0>                                                                           \
+  Result name(const T& x, const Rest&... rest) {                                                                 \
+    if constexpr (sycl::detail::is_container<T>) {                                                               \
+      Result result{};                                                                                           \
+      SICKLE_FOR_LANES (i, sycl::detail::lane_count<T>)                                                          \
+        result[i] = sycl::detail::to_lane<Result>(sycl::name(float(x[i]), float(rest[i])...));                   \
+      return result;                                                                                             \
+    } else {                                                                                                     \
+      return sycl::name(float(x), float(rest)...);                                                               \
+    }                                                                                                            \
   }
 #define SICKLE_BFLOAT16_MATH(name) SICKLE_BFLOAT16_FUNCTION(name, sycl::detail::plain_t<T>)
 SICKLE_BFLOAT16_FUNCTION(isnan, sycl::detail::mask_t<T>)

@@ -47,27 +47,27 @@ sycl::detail::if_queue_or_handler<Target> single_task(Target&& target, const Ker
   sycl::detail::enqueuer(target).template single_task<Name>(kernel);
 }
 
-#define SICKLE_LAUNCH(name, Space)                                                                                    \
-  template <typename Name = void, typename Target, int Dimensions, typename Kernel, typename... Reductions>           \
-  sycl::detail::if_queue_or_handler<Target> name(Target&& target, Space<Dimensions> space, const Kernel& kernel,      \
-                                                 const Reductions&... reductions) {                                   \
-    sycl::detail::enqueuer(target).template parallel_for<Name>(space, reductions..., kernel);                         \
-  }                                                                                                                   \
-  template <typename Name = void, typename Target, int Dimensions, typename Properties, typename Kernel,              \
-            typename... Reductions>                                                                                   \
+#define SICKLE_LAUNCH(name, Space)                                                                                     \
+  template <typename Name = void, typename Target, int Dimensions, typename Kernel, typename... Reductions>            \
+  sycl::detail::if_queue_or_handler<Target> name(Target&& target, Space<Dimensions> space, const Kernel& kernel,       \
+                                                 const Reductions&... reductions) {                                    \
+    sycl::detail::enqueuer(target).template parallel_for<Name>(space, reductions..., kernel);                          \
+  }                                                                                                                    \
+  template <typename Name = void, typename Target, int Dimensions, typename Properties, typename Kernel,               \
+            typename... Reductions>                                                                                    \
   sycl::detail::if_queue_or_handler<Target> name(Target&& target, launch_config<Space<Dimensions>, Properties> config, \
-                                                 const Kernel& kernel, const Reductions&... reductions) {             \
-    sycl::detail::enqueuer(target).template parallel_for<Name>(config.get_range(), Properties{}, reductions...,       \
-                                                               kernel);                                               \
+                                                 const Kernel& kernel, const Reductions&... reductions) {              \
+    sycl::detail::enqueuer(target).template parallel_for<Name>(config.get_range(), Properties{}, reductions...,        \
+                                                               kernel);                                                \
   }
 SICKLE_LAUNCH(parallel_for, range)
 SICKLE_LAUNCH(nd_launch, nd_range)
 #undef SICKLE_LAUNCH
 
-#define SICKLE_ENQUEUE(name)                                                                          \
-  template <typename Target, typename... Arguments>                                                   \
-  sycl::detail::if_queue_or_handler<Target> name(Target&& target, Arguments&&... arguments) {         \
-    sycl::detail::enqueuer(target).name(arguments...);                                                \
+#define SICKLE_ENQUEUE(name)                                                                  \
+  template <typename Target, typename... Arguments>                                           \
+  sycl::detail::if_queue_or_handler<Target> name(Target&& target, Arguments&&... arguments) { \
+    sycl::detail::enqueuer(target).name(arguments...);                                        \
   }
 SICKLE_ENQUEUE(memcpy)
 SICKLE_ENQUEUE(copy)

@@ -29,13 +29,13 @@ struct max_num_work_groups {
   }
 };
 
-#define SICKLE_AS_FOR_DEVICE(name, standard)                                                       \
-  struct name {                                                                                    \
-    using return_type = sycl::info::kernel_device_specific::standard::return_type;                 \
-    template <typename... GroupSize>                                                               \
-    static return_type query(const kernel& object, const queue& target, const GroupSize&...) {     \
-      return object.get_info<sycl::info::kernel_device_specific::standard>(target.get_device());   \
-    }                                                                                              \
+#define SICKLE_AS_FOR_DEVICE(name, standard)                                                     \
+  struct name {                                                                                  \
+    using return_type = sycl::info::kernel_device_specific::standard::return_type;               \
+    template <typename... GroupSize>                                                             \
+    static return_type query(const kernel& object, const queue& target, const GroupSize&...) {   \
+      return object.get_info<sycl::info::kernel_device_specific::standard>(target.get_device()); \
+    }                                                                                            \
   };
 SICKLE_AS_FOR_DEVICE(max_work_group_size, work_group_size)
 SICKLE_AS_FOR_DEVICE(max_sub_group_size, max_sub_group_size)

@@ -15,10 +15,10 @@ class opportunistic_group {
   static constexpr int dimensions = 1;
   static constexpr memory_scope fence_scope = memory_scope::sub_group;
 
-#define SICKLE_GROUP_QUERIES(level)                                         \
-  id_type get_##level##_id() const noexcept { return 0; }                   \
-  range_type get_##level##_range() const noexcept { return 1; }             \
-  linear_id_type get_##level##_linear_id() const noexcept { return 0; }     \
+#define SICKLE_GROUP_QUERIES(level)                                     \
+  id_type get_##level##_id() const noexcept { return 0; }               \
+  range_type get_##level##_range() const noexcept { return 1; }         \
+  linear_id_type get_##level##_linear_id() const noexcept { return 0; } \
   linear_id_type get_##level##_linear_range() const noexcept { return 1; }
   SICKLE_GROUP_QUERIES(group)
   SICKLE_GROUP_QUERIES(local)

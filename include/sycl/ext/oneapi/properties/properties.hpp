@@ -68,22 +68,22 @@ inline constexpr bool is_property_list_v = is_property_list<T>::value;
 }  // namespace sycl::ext::oneapi::experimental
 
 // Each of these declares NAME_key, and the property NAME: with no value, with one, or with a list of them.
-#define SICKLE_FLAG_PROPERTY(name)               \
-  struct name##_key {                            \
-    using value_t = property_value<name##_key>;  \
-  };                                             \
+#define SICKLE_FLAG_PROPERTY(name)              \
+  struct name##_key {                           \
+    using value_t = property_value<name##_key>; \
+  };                                            \
   inline constexpr property_value<name##_key> name{};
-#define SICKLE_VALUED_PROPERTY(name, T)                                                      \
-  struct name##_key {                                                                        \
-    template <T Value>                                                                       \
-    using value_t = property_value<name##_key, std::integral_constant<T, Value>>;            \
-  };                                                                                         \
-  template <T Value>                                                                         \
+#define SICKLE_VALUED_PROPERTY(name, T)                                           \
+  struct name##_key {                                                             \
+    template <T Value>                                                            \
+    using value_t = property_value<name##_key, std::integral_constant<T, Value>>; \
+  };                                                                              \
+  template <T Value>                                                              \
   inline constexpr name##_key::value_t<Value> name{};
-#define SICKLE_LIST_PROPERTY(name, T)                                                        \
-  struct name##_key {                                                                        \
-    template <T... Values>                                                                   \
-    using value_t = property_value<name##_key, std::integral_constant<T, Values>...>;        \
-  };                                                                                         \
-  template <T... Values>                                                                     \
+#define SICKLE_LIST_PROPERTY(name, T)                                                 \
+  struct name##_key {                                                                 \
+    template <T... Values>                                                            \
+    using value_t = property_value<name##_key, std::integral_constant<T, Values>...>; \
+  };                                                                                  \
+  template <T... Values>                                                              \
   inline constexpr name##_key::value_t<Values...> name{};
