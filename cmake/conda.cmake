@@ -20,4 +20,5 @@ set(CMAKE_MODULE_LINKER_FLAGS_INIT "${CMAKE_SHARED_LINKER_FLAGS_INIT}")
 
 # LLVM's archives need a newer one, at run time too, where a cluster's LD_LIBRARY_PATH may offer an
 # old one. An RPATH, unlike a RUNPATH, is searched first.
-cmake_language(DEFER CALL target_link_options sycl-lower PRIVATE "-L${SICKLE_CONDA_DIR}/tools/lib" LINKER:--disable-new-dtags)
+cmake_language(DEFER CALL set_property TARGET sycl-lower sycl-inspect APPEND PROPERTY LINK_OPTIONS
+               "-L${SICKLE_CONDA_DIR}/tools/lib" LINKER:--disable-new-dtags)

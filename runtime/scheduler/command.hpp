@@ -21,6 +21,8 @@ class queue_state;
 
 using command_ref = boost::intrusive_ptr<command>;
 using queue_ref = boost::intrusive_ptr<queue_state>;
+inline void intrusive_ptr_add_ref(command* self);
+inline void intrusive_ptr_release(command* self);
 void intrusive_ptr_add_ref(queue_state* queue);
 void intrusive_ptr_release(queue_state* queue);
 
