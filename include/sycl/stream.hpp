@@ -55,10 +55,9 @@ class stream : public detail::handle<stream, detail::stream_record*>, public det
       if (changed_ != nullptr) changed_->append(record(operand::statement_end, 0));
     }
 
-    const stream& apply_to(const stream& out) {
+    void apply_to(const stream& out) {
       out.append(record(setting_.what, static_cast<std::uint64_t>(setting_.value)));
       if (!detail::is_flush(setting_.what, setting_.value)) changed_ = &out;
-      return out;
     }
 
    private:
@@ -81,7 +80,10 @@ class stream : public detail::handle<stream, detail::stream_record*>, public det
   friend const stream& operator<<(const stream& out, const T& value) {
     return out.put<std::decay_t<const T>>(value);
   }
-  friend const stream& operator<<(const stream& out, manipulation&& change) { return change.apply_to(out); }
+  friend const stream& operator<<(const stream& out, manipulation&& change) {
+    change.apply_to(out);
+    return out;  // NOLINT(bugprone-return-const-ref-from-parameter): SYCL's signature.
+  }
   template <typename T, addrspace Space, access::decorated Decoration>
   friend const stream& operator<<(const stream& out, const multi_ptr<T, Space, Decoration>& pointer) {
     return out << static_cast<const void*>(pointer.get());

@@ -181,6 +181,15 @@ TEST_F(cuda_lowering, every_built_in_assembles_and_atomics_keep_their_order_and_
       AllOf(ContainsRegex(".ptr .shared .align 128 sycl_mixed_1_param_2"), Not(HasSubstr("sycl_triad_0_param_1"))));
 }
 
+TEST_F(cuda_lowering, an_update_of_device_scope_is_atomic_for_the_host_only_in_the_strongest_order) {
+  compile(R"(q.single_task([=] {
+    sycl::atomic_ref<int, sycl::memory_order::relaxed, sycl::memory_scope::device> counter(p[0]);
+    counter.fetch_add(2, sycl::memory_order::seq_cst);
+    counter.fetch_max(3);
+  });)");
+  EXPECT_THAT(ptx(), AllOf(ContainsRegex("fence.sc.gpu.*atom.sys.add"), Not(HasSubstr("atom.sys.max"))));
+}
+
 TEST_F(cuda_lowering, fast_math_reaches_the_device_only_when_asked) {
   const std::string kernel = "float* x = (float*)p; q.single_task([=] { x[0] = sycl::sin(x[0]) / x[1]; });";
   compile(kernel);

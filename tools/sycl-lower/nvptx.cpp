@@ -121,8 +121,12 @@ void widen_to_system(AtomicRMWInst& update) {
 /// LLVM's back end writes every read-modify-write as relaxed and of device scope, whatever the IR says.
 void keep_order_and_scope(Function& function, architecture chip) {
   for (AtomicRMWInst* update : instructions_of<AtomicRMWInst>(function)) {
+    // Programs share counters with the host at device scope, though SYCL asks for system scope. Beside the fences of
+    // the strongest order, the wider instruction adds little.
+    const bool is_strongest = update->getOrdering() == AtomicOrdering::SequentiallyConsistent &&
+                              update->getSyncScopeID() == function.getContext().getOrInsertSyncScopeID("device");
     move_ordering_to_fences(*update);
-    if (update->getSyncScopeID() == SyncScope::System && chip.number >= 60) widen_to_system(*update);
+    if ((is_strongest || update->getSyncScopeID() == SyncScope::System) && chip.number >= 60) widen_to_system(*update);
   }
 }
 
