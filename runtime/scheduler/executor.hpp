@@ -44,6 +44,10 @@ class executor {
   std::size_t shared_lane_count() const { return shared_count_.load(std::memory_order_acquire); }
   lane& shared_lane(std::size_t index) const { return *shared_[index]; }
 
+  void note_full(lane& full) { last_full_lane_.store(&full, std::memory_order_release); }
+  /// The last to have parked a command, or null.
+  lane* last_full_lane() const { return last_full_lane_.load(std::memory_order_acquire); }
+
   /// A lane for one queue's use, until it is given back.
   lane& borrow_lane();
   void give_back(lane& borrowed);
@@ -77,6 +81,7 @@ class executor {
   std::array<lane*, max_shared_lanes> shared_{};
   std::atomic<std::size_t> shared_count_{0};
   std::atomic<std::size_t> turn_{0};
+  std::atomic<lane*> last_full_lane_{nullptr};
 
   std::mutex mutex_;  ///< Guards the members below, and adding a shared lane.
   std::deque<lane> lanes_;

@@ -119,7 +119,7 @@ bool lane::try_issue(const command_ref& next, bool was_parked) {
       if (!is_same_stream || !replay_->continues_with(key))
         end_run(locked, is_same_stream ? release::at_next_run : release::now);
     }
-    accepted = (was_parked || !is_unparking_) && (is_holding() || has_room(locked));
+    accepted = (was_parked || parked_.empty()) && (is_holding() || has_room(locked));
     if (accepted) {
       next->forget_predecessors();
       if (is_replaying_) {
@@ -345,18 +345,31 @@ void lane::report(sickle_status status, const char* attempt) {
 bool lane::park(command_ref refused) {
   const std::scoped_lock lock{mutex_};
   parked_.push_back(std::move(refused));
+  device_.note_full(*this);
   return !std::exchange(is_unparking_, true);
 }
 
 command_ref lane::unpark() {
   // Refilling half a lane at a time keeps the device busy with few waits.
-  const sequence issued = last_issued();
-  if (issued >= depth_ && !has_reached(issued - depth_ + 1) && !is_holding())
-    wait_for_mark(pin_mark(issued - depth_ / 2, false));
-
+  if (is_full() && !is_holding()) {
+    // While a submitting thread keeps it filled, this one stays out of the way.
+    for (sequence issued = 0; issued != last_issued();) {
+      issued = last_issued();
+      wait_for_mark(pin_mark(issued - depth_ / 2, false));
+    }
+  }
   const std::scoped_lock lock{mutex_};
   is_unparking_ = !parked_.empty();
-  if (!is_unparking_) return {};
+  return take_parked();
+}
+
+command_ref lane::unpark_if_there_is_room() {
+  section locked{*this};
+  return !parked_.empty() && has_room(locked) ? take_parked() : nullptr;
+}
+
+command_ref lane::take_parked() {
+  if (parked_.empty()) return {};
   command_ref oldest = std::move(parked_.front());
   parked_.pop_front();
   return oldest;

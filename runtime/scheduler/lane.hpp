@@ -49,6 +49,8 @@ class lane {
   bool park(command_ref refused);
   /// Waits for room, and returns the oldest parked command. Null ends the unparking.
   command_ref unpark();
+  /// The same, but gives null instead of waiting, and leaves the unparking to go on.
+  command_ref unpark_if_there_is_room();
 
   /// Keeps `dependent` until `position` is reached. Returns true if the caller must start a watcher for it.
   bool add_watch(sequence position, command_ref dependent);
@@ -98,8 +100,12 @@ class lane {
   void end_run(section& locked, release how);
   void mark_through(section& locked, sequence position);
   void wait_for_mark(mark* awaited);
-  bool is_full() const { return depth_ != 0 && last_issued() - completed_.load() >= depth_; }
+  bool is_full() const {
+    const sequence completed = completed_.load();
+    return depth_ != 0 && last_issued() >= completed + depth_;
+  }
   bool has_room(section& locked);
+  command_ref take_parked();
   void issue(section& locked, const command_ref& next, std::span<const awaited_mark> foreign_marks);
   void replace_tail(section& locked, const command_ref& next);
   boost::container::small_vector<awaited_mark, 2> pin_foreign_marks(const command& next);

@@ -136,6 +136,15 @@ void start_unparking(lane& full) {
   });
 }
 
+/// A thread that keeps submitting behind a full lane refills it too. The commands are in its cache, and a worker that
+/// followed just behind it would take twice as long over each.
+void refill_full_lane(const executor& device, wavefront& front) {
+  constexpr unsigned interval = 16;
+  thread_local unsigned held_count = 0;
+  if (++held_count % interval != 0 || device.last_full_lane() == nullptr) return;
+  if (const command_ref parked = device.last_full_lane()->unpark_if_there_is_room()) front.start(parked, true);
+}
+
 void perform_and_report(command& next) {
   next.is_running.store(true, std::memory_order_relaxed);
   if (next.times) next.times->started = timestamp();
@@ -237,6 +246,7 @@ void schedule(const command_ref& next) noexcept {
   if (is_held_up) {
     wavefront::hold(*next);
     front.unblock(next);
+    if (!next->runs_on_host) refill_full_lane(*next->device, front);
   } else {
     front.start(next);
   }
