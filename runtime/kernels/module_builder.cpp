@@ -22,6 +22,10 @@ bool is_exact(const sickle_image_code& code, const sickle_code_target& target) {
          std::string_view{code.architecture} == target.architecture;
 }
 
+bool is_final(const sickle_image_code& code) {
+  return code.format == SICKLE_CODE_CUBIN || code.format == SICKLE_CODE_X86_64 || code.format == SICKLE_CODE_AMDGPU;
+}
+
 /// Only a driver that compiles its input can adapt code that was made for another architecture.
 bool is_adaptable(const sickle_image_code& code, const sickle_code_target& target) {
   return code.format == target.format && std::string_view{code.options} == target.options &&
@@ -55,12 +59,10 @@ sickle_module load_through_cache(executor& device, const sickle_image& image, si
 }
 
 built_module load_embedded(executor& device, const sickle_image& image, const sickle_image_code& code) {
-  const bool is_final =
-      code.format == SICKLE_CODE_CUBIN || code.format == SICKLE_CODE_X86_64 || code.format == SICKLE_CODE_AMDGPU;
   const sickle_module module =
-      is_final ? load_module(device, code.format, bytes_of(code))
-               : load_through_cache(device, image, code.format, text("embedded {}", digest_of(bytes_of(code))),
-                                    [&] { return std::string{bytes_of(code)}; });
+      is_final(code) ? load_module(device, code.format, bytes_of(code))
+                     : load_through_cache(device, image, code.format, text("embedded {}", digest_of(bytes_of(code))),
+                                          [&] { return std::string{bytes_of(code)}; });
   return {module, code.format, variant_target(device.device(), code)};
 }
 
@@ -112,6 +114,10 @@ sickle_module load_module(executor& device, sickle_code_format format, std::stri
                                                        code.size(), &module),
                          "load kernels");
   return module;
+}
+
+bool has_final_code(const device_state& device, const sickle_image& image) {
+  return std::ranges::any_of(embedded_code(device, image, is_exact), [](const auto* code) { return is_final(*code); });
 }
 
 bool can_build_module(const device_state& device, const sickle_image& image) {

@@ -31,6 +31,8 @@ sickle_module load_from_cache(executor& device, const std::string& key);
 sickle_module load_into_cache(executor& device, const std::string& key, sickle_code_format format,
                               std::string_view code);
 
+/// Whether it holds code that the device loads with no compiler.
+bool has_final_code(const device_state& device, const sickle_image& image);
 bool can_build_module(const device_state& device, const sickle_image& image);
 
 /// In order: embedded code for this very architecture, the portable IR through the cache and sycl-lower, embedded code

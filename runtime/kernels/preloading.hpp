@@ -6,7 +6,8 @@ namespace sycl::detail {
 
 class executor;
 
-/// Loads in the background the main program's kernels that earlier runs made variants of, and those variants.
+/// Loads in the background the main program's kernels that earlier runs made variants of, with those variants, and
+/// the first few of its others that need no compiling.
 void preload_kernels(executor& device);
 
 }  // namespace sycl::detail

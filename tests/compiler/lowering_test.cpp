@@ -196,6 +196,8 @@ TEST_F(cuda_lowering, fast_math_reaches_the_device_only_when_asked) {
   EXPECT_THAT(ptx(), AllOf(HasSubstr("div.rn"), Not(HasSubstr("sin.approx"))));
   compile(kernel, "-ffast-math");
   EXPECT_THAT(ptx(), AllOf(HasSubstr("div.approx"), HasSubstr("sin.approx")));
+  compile("float* x = (float*)p; q.single_task([=] { x[0] = sycl::pow(x[0], x[1]); });", "-ffast-math");
+  EXPECT_THAT(ptx(), AllOf(ContainsRegex("lg2.approx.ftz.*ex2.approx.ftz"), Not(HasSubstr("fma"))));
 }
 
 TEST_F(cuda_lowering, products_fuse_across_expressions_unless_that_is_forbidden) {

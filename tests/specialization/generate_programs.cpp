@@ -70,10 +70,10 @@ class kernel_writer {
   }
 
   text statement() {
-    return expand(
-        pick({"$", "$$", "if (@ > 30) $", "for (int j = 0; j < p.n % 5; ++j) $",
-              "{ float x = @;\nfor (int j = 1; j < p.n % 6; ++j) { const float y = x * p.scale; x = y + 1.f / j; }\n"
-              "p.a[i] = fit<T>(x); }\n"}));
+    const text series =
+        "{ float x = @;\nfor (int j = 1; j < p.n % 6; ++j) { const float y = x * p.scale; x = y + 0.3f * j; }\n"
+        "p.a[i] = fit<T>(x); }\n";
+    return expand(pick({"$", "$$", "if (@ > 30) $", "for (int j = 0; j < p.n % 5; ++j) $", series}));
   }
 
   text value() {
@@ -95,7 +95,8 @@ class kernel_writer {
     if (math_ == 3)
       choices.insert(choices.end(),
                      {"sycl::sin(@) * 50", "sycl::pow(p.scale, 1.3f) * @", "@ * sycl::native::cos(p.scale)",
-                      "sycl::native::divide(@, p.scale)", "@ * sycl::rsqrt(float(p.n))", "@ * sycl::tanh(p.scale)"});
+                      "sycl::native::divide(@, p.scale)", "@ * sycl::rsqrt(float(p.n))", "@ * sycl::tanh(p.scale)",
+                      "sycl::pow(sycl::fabs(@) + 1, p.scale)"});
     ++depth_;
     const text result = "(" + expand(pick(choices)) + ")";
     --depth_;

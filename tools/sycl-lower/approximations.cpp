@@ -52,6 +52,27 @@ void flush_denormals_if_fast(Module& module) {
     module.addModuleFlag(Module::Override, flush_flag, 1);
 }
 
+void expand_rough_powers(Module& module) {
+  for (CallInst* call : calls_of(module.getFunction("llvm.pow.f32"))) {
+    Value *base = call->getArgOperand(0), *exponent = call->getArgOperand(1);
+    // A constant exponent may yet become products or a root.
+    if (!call->hasApproxFunc() || isa<Constant>(exponent)) continue;
+    IRBuilder<> builder(call);
+    FastMathFlags rough;
+    rough.setApproxFunc();
+    const auto apply = [&](Intrinsic::ID id, Value* operand) {
+      return builder.CreateUnaryIntrinsic(id, operand, rough);
+    };
+    Value* size =
+        apply(Intrinsic::exp2, builder.CreateFMul(exponent, apply(Intrinsic::log2, apply(Intrinsic::fabs, base))));
+    Type* bits = builder.getInt32Ty();
+    Value* if_odd = builder.CreateShl(builder.CreateFreeze(builder.CreateFPToSI(exponent, bits)), 31);
+    Value* sign = builder.CreateAnd(builder.CreateBitCast(base, bits), if_odd);
+    replace_and_erase(
+        *call, builder.CreateBitCast(builder.CreateOr(builder.CreateBitCast(size, bits), sign), call->getType()));
+  }
+}
+
 void choose_approximations(Function& function) {
   const bool flushes = function.getParent()->getModuleFlag(flush_flag) != nullptr;
   if (flushes) function.addFnAttr("denormal-fp-math-f32", "preserve-sign,preserve-sign");

@@ -9,6 +9,9 @@ namespace sickle {
 /// Under -ffast-math, as under nvcc's, floats too small to be normal count as zero.
 void flush_denormals_if_fast(llvm::Module& module);
 
+/// A power that may be approximate goes by a logarithm, and keeps the sign that an odd exponent gives.
+void expand_rough_powers(llvm::Module& module);
+
 /// Before optimizing: names the instruction for each operation that may be approximate, and keeps LLVM from folding it.
 void choose_approximations(llvm::Function& function);
 

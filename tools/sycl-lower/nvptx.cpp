@@ -15,6 +15,7 @@
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/IntrinsicsNVPTX.h>
+#include <llvm/Support/CommandLine.h>
 #include <llvm/Support/TargetSelect.h>
 
 #include <map>
@@ -135,8 +136,9 @@ void make_entry(Function& portable, bool is_for_opencl) {
   Function& entry =
       take_closure_by_value(portable, closure_type(portable), is_for_opencl ? group_memory_parameters(portable) : 0);
   entry.setCallingConv(CallingConv::PTX_Kernel);
-  if (const auto size = properties.group_size_within(1024); size || is_spread(entry))
-    entry.addFnAttr("nvvm.maxntid", utostr(size.value_or(1024)));
+  // A bound also tempts ptxas to spend registers, and up to 256 work-items can have as many as they like.
+  if (const uint32_t size = properties.group_size_within(1024).value_or(is_spread(entry) ? 1024 : 0); size > 256)
+    entry.addFnAttr("nvvm.maxntid", utostr(size));
   cuda_kernel(entry, properties).run();
 }
 
@@ -167,7 +169,7 @@ void map_assert(Module& module) {
 std::string libdevice_symbol(const math_call& call) {
   if (call.has_fallback && !is_contained({"cbrt", "cospi", "sinpi", "rsqrt"}, call.name)) return {};
   const bool is_fast = call.may_approximate && !call.is_double &&
-                       is_contained({"cos", "exp", "exp10", "log", "log10", "log2", "sin", "tan"}, call.name);
+                       is_contained({"cos", "exp", "exp10", "log", "log10", "log2", "pow", "sin", "tan"}, call.name);
   return ((is_fast ? "__nv_fast_" : "__nv_") + call.name + (call.is_double ? "" : "f")).str();
 }
 
@@ -206,7 +208,10 @@ std::string lower_to_ptx(Module& module, const request& request) {
   const auto machine_for = [&](unsigned ptx_version) {
     return machine(module, "nvptx64-nvidia-cuda", "sm_" + utostr(chip.number), "+ptx" + utostr(ptx_version));
   };
+  // LLVM's own limit leaves most loops rolled, with the loads of one turn only in flight.
+  const char* flags[] = {"sycl-lower", "-unroll-partial-threshold=180", "-unroll-max-count=8"};
   SICKLE_START_BACK_END(NVPTX);
+  cl::ParseCommandLineOptions(std::size(flags), flags);
   const machine target = machine_for(chip.ptx_version);
 
   // OpenCL may allow a kernel fewer work-items than it asks for.
@@ -215,6 +220,7 @@ std::string lower_to_ptx(Module& module, const request& request) {
   if (chip.number >= 80) round_to_bfloat16_natively(module);
   specialize(module, processor::gpu);
   flush_denormals_if_fast(module);
+  expand_rough_powers(module);
   map_math(module, target, libdevice_symbol);
   variant::settle_and_specialize(module, request, target, processor::gpu,
                                  {.sub_group_size = warp_size, .settle_approximations = choose_approximations});

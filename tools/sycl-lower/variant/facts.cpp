@@ -51,6 +51,7 @@ std::optional<std::vector<uint8_t>> facts::take_bytes(unsigned first, uint64_t o
 
 std::string facts::guard() const {
   std::vector<std::string> list;
+  list.reserve(taken_.size());
   for (const auto& [word, taken] : taken_)
     list.push_back(utohexstr(word, true) + ":" + utohexstr(taken.mask, true) + ":" + utohexstr(taken.value, true));
   return join(list, ",");
