@@ -19,11 +19,11 @@ int main(int count, char** words) {
   float change = 1;
   for (long step = 0; step < steps && change > 1e-4F; ++step) {
     {
-      sycl::buffer<float> from{heat};
-      sycl::buffer<float> to{next};
+      sycl::buffer<float> old_grid{heat};
+      sycl::buffer<float> new_grid{next};
       q.submit([&](sycl::handler& h) {
-        const sycl::accessor in{from, h, sycl::read_only};
-        const sycl::accessor out{to, h, sycl::write_only};
+        const sycl::accessor in{old_grid, h, sycl::read_only};
+        const sycl::accessor out{new_grid, h, sycl::write_only};
         h.parallel_for<class relax>(sycl::range{n - 2, n - 2}, [=](sycl::id<2> at) {
           const std::size_t x = at[0] + 1, y = at[1] + 1, i = y * n + x;
           out[i] = (in[i - 1] + in[i + 1] + in[i - n] + in[i + n]) / 4;

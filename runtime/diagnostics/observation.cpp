@@ -57,8 +57,8 @@ observed_command describe_action(const command& next) {
 
 void announce(command& next, const observed_command& described) {
   next.number = active_observer->submitted(described);
-  if (active_observer->times_lanes && described.kind != command_kind::nothing && !next.times &&
-      next.device != nullptr && next.device->device().can(SICKLE_HAS_TIMED_MARKS))
+  if (described.kind != command_kind::nothing && !next.times && next.device != nullptr &&
+      next.device->device().can(SICKLE_HAS_TIMED_MARKS) && active_observer->wants_times(described, next.device->info()))
     next.times = std::make_unique<command_times>(*next.device);
 }
 
@@ -97,7 +97,7 @@ void observe_end_on_host(const command& complete) {
 }
 
 void observe_end_on_lane(const command& complete) {
-  if (!active_observer->times_lanes || complete.number == 0 || !complete.times) return;
+  if (complete.number == 0 || !complete.times) return;
   try {
     const auto [start, end] = complete.times->span();
     active_observer->ran_on_lane(complete.number, complete.assigned_lane, complete.device->info(), start, end);

@@ -97,15 +97,15 @@ class observer {
   virtual void overran(const void* address, std::size_t size) = 0;
 
   virtual command_number submitted(const observed_command& command) = 0;
+  /// Asked of a command that has just been submitted, if its device can time it.
+  virtual bool wants_times(const observed_command& command, const sickle_device_info& device) = 0;
   /// This thread is about to run the command, or else to offer it to a lane, which may happen again.
   virtual void starting(command_number number, std::span<const sickle_copy> copies, bool on_host) = 0;
   /// This thread has run it, and nothing that waits for it has gone on yet.
   virtual void ran_on_host(command_number number, std::span<const sickle_copy> copies) = 0;
-  /// Only if `times_lanes`, and the device can. The times are nanoseconds of CLOCK_MONOTONIC.
+  /// For a command that was timed. The times are nanoseconds of CLOCK_MONOTONIC.
   virtual void ran_on_lane(command_number number, const void* lane, const sickle_device_info& device,
                            std::uint64_t start, std::uint64_t end) = 0;
-
-  bool times_lanes = false;
 
  protected:
   ~observer() = default;

@@ -278,6 +278,18 @@ TEST_F(inspect, tracing_takes_no_more_memory_for_more_commands) {
   EXPECT_THAT(read("output"), HasSubstr("400000 commands"));
 }
 
+TEST_F(inspect, a_gpu_times_a_sample_of_a_kernels_later_launches_unless_told_otherwise) {
+  use_pretend_gpu();
+  const auto total_with = [](const char* option) {
+    const std::string output =
+        inspect_with({"trace", option, "-o", "/dev/null", WASTES, "many_launches", "faulty"}).output;
+    return lines_with(output, "the lambda at").at(0).substr(0, 19);
+  };
+  EXPECT_THAT(total_with("--device-times=sampled"), testing::MatchesRegex(" *~.*s +3000"));
+  EXPECT_THAT(total_with("--device-times=all"), testing::MatchesRegex(" *[0-9].*s +3000"));
+  EXPECT_THAT(total_with("--device-times=none"), testing::MatchesRegex(" +3000"));
+}
+
 TEST_F(inspect, a_crash_loses_nothing_that_was_recorded) {
   const outcome result = inspect_with({"trace", WASTES, "crash", "faulty"});
   EXPECT_EQ(result.status, 128 + SIGABRT);

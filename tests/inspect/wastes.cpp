@@ -176,6 +176,10 @@ void many_commands(sycl::queue& q, bool faulty) {
   }
 }
 
+void many_launches(sycl::queue& q, bool /*faulty*/) {
+  for (int step = 0; step < 3000; ++step) q.single_task([] {});
+}
+
 void crash(sycl::queue& q, bool /*faulty*/) {
   add_one(q, zeros(q)).wait();
   std::abort();
@@ -191,7 +195,7 @@ int main(int count, char** words) {
       {SCENE(buffer_in_a_loop), SCENE(copy_in_a_loop), SCENE(allocation_in_a_loop), SCENE(unread_copy),
        SCENE(unread_or_saved), SCENE(row_by_row), SCENE(wait_between_kernels), SCENE(wait_for_a_sum),
        SCENE(one_work_item), SCENE(swapped_dimensions), SCENE(run_for_each_work_item), SCENE(one_field_of_a_struct),
-       SCENE(slow_host), SCENE(pipeline), SCENE(many_commands), SCENE(crash), SCENE(odd_file)});
+       SCENE(slow_host), SCENE(pipeline), SCENE(many_commands), SCENE(many_launches), SCENE(crash), SCENE(odd_file)});
 }
 
 #line 1 "odd \"<b>\\N&amp;\033.cpp"

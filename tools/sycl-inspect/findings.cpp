@@ -158,10 +158,11 @@ class finding_writer {
   }
 
   void write_leaks() {
-    std::unordered_map<const void*, call_note> live;
+    std::unordered_map<std::uintptr_t, call_note> live;
     source_->for_each_step([&](const step& next) {
-      if (next.call.kind == call_kind::allocate && next.call.subject != nullptr) live[next.call.subject] = next.call;
-      if (next.call.kind == call_kind::free) live.erase(next.call.subject);
+      const auto address = reinterpret_cast<std::uintptr_t>(next.call.subject);
+      if (next.call.kind == call_kind::allocate && address != 0) live[address] = next.call;
+      if (next.call.kind == call_kind::free) live.erase(address);
     });
     std::map<site_id, std::pair<call_note, uint64_t>> by_site;
     for (const auto& [address, made] : live) {

@@ -65,15 +65,16 @@ class graph {
 
   void write(std::ostream& output) const {
     output << "digraph commands {\n"
+              "  nodesep=0.7;\n"
               "  node [shape=box, style=\"rounded,filled\", fontname=Helvetica, fontsize=11];\n"
               "  edge [fontname=Helvetica, fontsize=9, color=\"#555555\"];\n";
     for (uint32_t label = 1; const node& each : nodes_) {
-      std::vector<std::string> lines{each.name}, totals;
+      std::vector<std::string> lines{each.name}, figures;
       if (!each.where->frames.empty()) lines.push_back(each.where->spelled());
-      if (each.count > 1) totals.push_back(counted(each.count, "time"));
-      if (each.bytes != 0) totals.push_back(spelled_size(each.bytes));
-      if (each.time != 0) totals.push_back(spelled_time(each.time));
-      if (!totals.empty()) lines.push_back(joined(totals, ", "));
+      if (each.sum.count > 1) figures.push_back(counted(each.sum.count, "time"));
+      if (each.sum.bytes != 0) figures.push_back(spelled_size(each.sum.bytes));
+      if (each.sum.timed != 0) figures.push_back(each.sum.spelled());
+      if (!figures.empty()) lines.push_back(joined(figures, ", "));
       output << text("  n{} [label={}, {}];\n", label++, quoted(lines), style_of(each.kind));
     }
     for (const auto& [ends, reasons] : edges_) {
@@ -90,9 +91,7 @@ class graph {
     std::string name;
     const place* where;
     command_kind kind;
-    uint64_t count = 0;
-    uint64_t bytes = 0;
-    uint64_t time = 0;
+    totals sum{};
   };
 
   /// Labels count from 1.
@@ -100,10 +99,7 @@ class graph {
     const place& where = source.place_of(next.call.site);
     const auto [entry, is_new] = labels_.try_emplace({source.name_of(next, made), &where}, nodes_.size() + 1);
     if (is_new) nodes_.push_back({entry->first.first, &where, made.kind});
-    node& folded = nodes_[entry->second - 1];
-    ++folded.count;
-    folded.time += made.result->duration();
-    if (made.kind != command_kind::kernel) folded.bytes += made.size;
+    made.add_to(nodes_[entry->second - 1].sum);
     return entry->second;
   }
 

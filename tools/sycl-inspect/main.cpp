@@ -25,10 +25,10 @@ Runs a SYCL program as it is. Build it with -g to get the lines of its host code
   advise   ranks what costs time, with remedies
   debug    starts gdb, with the host device and pretty printers
 
-  -o FILE            for trace (sycl-trace.json), for graph (sycl-graph.svg; also .png, .pdf or .dot),
-                     or for the report of check or advise (standard error)
-  --no-device-times  trace, graph: does not have the device time its commands
-  --all              advise: also shows what cost under 1% of the run
+  -o FILE              for trace (sycl-trace.json), for graph (sycl-graph.svg; also .png, .pdf or .dot),
+                       or for the report of check or advise (standard error)
+  --device-times=WHICH trace, graph: which kernels a GPU times: sampled (the default), all or none
+  --all                advise: also shows what cost under 1% of the run
 
 The exit status is the program's, or 1 if check has findings, or 125 if sycl-inspect itself fails.
 )";
@@ -39,7 +39,7 @@ constexpr const char* observer_file = "libsickle-inspect.so";
 struct command_line {
   std::string mode;
   std::string output;
-  bool times_devices = true;
+  std::string device_times = "sampled";
   bool shows_all = false;
   std::vector<std::string> program;
 
@@ -63,8 +63,10 @@ command_line parse(std::span<char*> words) {
       break;
     } else if (word == "-o" && line.mode != "debug" && next + 1 < words.size()) {
       line.output = words[++next];
-    } else if (word == "--no-device-times" && line.draws()) {
-      line.times_devices = false;
+    } else if (word.starts_with("--device-times=") && line.draws()) {
+      line.device_times = word.substr(word.find('=') + 1);
+      if (line.device_times != "sampled" && line.device_times != "all" && line.device_times != "none")
+        fail("--device-times takes sampled, all or none, not \"{}\"", printable(line.device_times));
     } else if (word == "--all" && line.mode == "advise") {
       line.shows_all = true;
     } else {
@@ -113,7 +115,7 @@ void set_environment(const command_line& line, const std::string& folder) {
   if (!fs::exists(observer)) fail("{} is missing from this installation", observer);
   setenv("SYCL_OBSERVER", observer.c_str(), 1);
   setenv(folder_variable, folder.c_str(), 1);
-  setenv(mode_variable, !line.draws() ? line.mode.c_str() : line.times_devices ? "trace" : "calls", 1);
+  setenv(mode_variable, (line.draws() ? line.device_times : line.mode).c_str(), 1);
   if (line.mode == "check") {
     choose_host_device();
     setenv("SYCL_OPTIMIZATIONS", "none", 1);
@@ -185,6 +187,7 @@ int inspect(const command_line& line) {
   if (std::ranges::all_of(all, [](const recording& each) { return each.ended == each.began && each.findings.empty(); }))
     fail("{} recorded nothing: it did not get as far as using Sickle's libsycl", printable(line.program[0]));
 
+  if (line.mode == "trace") write_summary(all, std::cerr);
   std::size_t findings = 0;
   const auto report = [&](std::ostream& output) {
     if (line.mode == "trace") write_timeline(all, output);
@@ -198,7 +201,6 @@ int inspect(const command_line& line) {
   } else {
     write_file(line.output, report);
   }
-  if (line.mode == "trace") write_summary(all, std::cerr);
   if (!line.output.empty())
     std::cerr << text("{}sycl-inspect: wrote {}{}\n", line.mode == "trace" ? "\n" : "", printable(line.output),
                       line.mode == "trace" ? "; open it at https://ui.perfetto.dev" : "");

@@ -18,7 +18,7 @@ using sycl::detail::command_number;
 using sycl::detail::observed_access;
 using sycl::detail::queue_order;
 
-/// How sycl-inspect tells the observer what to do, and in which folder.
+/// How sycl-inspect tells the observer what to do (check, advise, or a value of --device-times), and in which folder.
 inline constexpr const char* mode_variable = "SICKLE_INSPECT_MODE";
 inline constexpr const char* folder_variable = "SICKLE_INSPECT_FOLDER";
 inline constexpr const char* recording_suffix = ".notes";

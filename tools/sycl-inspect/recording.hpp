@@ -47,10 +47,33 @@ struct outcome {
   uint64_t duration() const { return end - start; }
 };
 
+/// Commands or calls, added up.
+struct totals {
+  uint64_t count = 0;
+  uint64_t timed = 0;
+  uint64_t measured = 0;
+  uint64_t bytes = 0;
+
+  void add(bool is_timed, uint64_t time, uint64_t size) {
+    ++count;
+    timed += is_timed ? 1 : 0;
+    measured += time;
+    bytes += size;
+  }
+  double mean() const { return timed == 0 ? 0 : 1.0 * measured / timed; }
+  double time() const { return mean() * count; }
+  /// With a tilde where it is scaled up from a sample.
+  std::string spelled() const { return timed == 0 ? "" : (timed < count ? "~" : "") + spelled_time(time()); }
+};
+
 struct command : command_note {
   outcome* result;
   const void* buffer;  ///< Of a transfer or a host access.
   std::vector<dependency> dependencies;
+
+  void add_to(totals& sum) const {
+    sum.add(result->start != 0, result->duration(), kind == command_kind::kernel ? 0 : size);
+  }
 };
 
 /// A call, with the commands that it made: its own first, and then the transfers that this needed.

@@ -7,7 +7,7 @@
 
 namespace sickle::inspect {
 
-/// For Perfetto.
+/// For Perfetto. Afterwards a command that was not timed has the time of its call.
 void write_timeline(recordings& all, std::ostream& output);
 /// A table of where the time went.
 void write_summary(recordings& all, std::ostream& output);

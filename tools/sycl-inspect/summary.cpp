@@ -8,32 +8,20 @@ namespace {
 
 constexpr std::size_t max_rows = 20;
 
-struct row {
-  uint64_t count = 0;
-  uint64_t time = 0;
-  uint64_t bytes = 0;
-};
-using table = std::map<std::pair<std::string, const place*>, row>;
-
-void add(table& rows, std::string name, const place& where, uint64_t time, uint64_t bytes) {
-  row& total = rows[{std::move(name), &where}];
-  ++total.count;
-  total.time += time;
-  total.bytes += bytes;
-}
+using table = std::map<std::pair<std::string, const place*>, totals>;
 
 void write_table(const table& rows, const char* title, std::ostream& output) {
   std::vector<const table::value_type*> sorted;
   for (const auto& entry : rows) sorted.push_back(&entry);
   std::ranges::sort(sorted, std::greater{},
-                    [](const auto* entry) { return std::pair{entry->second.time, entry->second.count}; });
+                    [](const auto* entry) { return std::pair{entry->second.time(), entry->second.count}; });
 
   constexpr std::string_view layout = "{:>9} {:>9} {:>9} {:>9}  {}\n";
   output << '\n' << text(layout, "Total", "Count", "Mean", "Bytes", title);
   for (const auto* entry : std::span{sorted}.first(std::min(sorted.size(), max_rows))) {
     const auto& [key, total] = *entry;
-    const auto time = [&](uint64_t parts) { return total.time == 0 ? "" : spelled_time(1.0 * total.time / parts); };
-    output << text(layout, time(1), total.count, time(total.count), total.bytes == 0 ? "" : spelled_size(total.bytes),
+    output << text(layout, total.spelled(), total.count, total.timed == 0 ? "" : spelled_time(total.mean()),
+                   total.bytes == 0 ? "" : spelled_size(total.bytes),
                    key.second->frames.empty() ? key.first : key.first + ", from " + key.second->spelled());
   }
   if (sorted.size() > max_rows) output << text(layout, "", "", "", "", text("and {} more", sorted.size() - max_rows));
@@ -54,11 +42,10 @@ void write_summary(recordings& all, std::ostream& output) {
       const uint64_t inner = std::exchange(inner_time[{next.call.thread, next.call.depth + 1}], 0);
       if (next.call.depth > 1) inner_time[{next.call.thread, next.call.depth}] += next.duration();
       if (next.call.began != 0)
-        add(calls, source.name_of(next), where, next.duration() - inner, next.has_bytes() ? next.call.size : 0);
+        calls[{source.name_of(next), &where}].add(true, next.duration() - inner, next.has_bytes() ? next.call.size : 0);
       for (const command& made : next.commands)
         if (made.kind != command_kind::host_access && made.kind != command_kind::nothing)
-          add(commands, source.name_of(next, made), where, made.result->duration(),
-              made.kind == command_kind::kernel ? 0 : made.size);
+          made.add_to(commands[{source.name_of(next, made), &where}]);
     });
   }
   output << text("sycl-inspect: {} in {}\n", counted(count, "command"), spelled_time(time));

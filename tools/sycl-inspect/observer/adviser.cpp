@@ -2,6 +2,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include <atomic>
 #include <cstring>
 #include <unordered_map>
 
@@ -116,9 +117,12 @@ class adviser final : public recorder {
     if (bytes.empty()) return;
     const uint64_t began = now();
     const uint64_t hash = XXH3_64bits(bytes.data(), bytes.size());
-    notes.write(content_note{number, hash | 1, now() - began});
+    // Time in which several threads were hashing counts once.
+    const uint64_t ended = now(), counted_until = hashed_until_.exchange(ended);
+    notes.write(content_note{number, hash | 1, ended - std::clamp(counted_until, began, ended)});
   }
 
+  std::atomic<uint64_t> hashed_until_ = 0;
   std::mutex mutex_;
   std::map<std::uintptr_t, std::size_t, std::greater<>> host_visible_;
   std::unordered_map<const void*, uint64_t> sampled_sizes_;

@@ -104,6 +104,16 @@ command_number recorder::note_command(const observed_command& command, sharing s
   return note.number;
 }
 
+/// Timing takes a GPU's driver several microseconds, and keeps a launch from being replayed.
+bool recorder::wants_times(const observed_command& command, const sickle_device_info& device) {
+  constexpr uint64_t always_timed = 2000, sample_interval = 250;
+  if (device_times != timing::sampled || command.kernel == nullptr || device.type == SICKLE_DEVICE_CPU)
+    return device_times != timing::none;
+  const std::scoped_lock lock{mutex_};
+  const uint64_t count = ++launch_counts_[command.kernel];
+  return count <= always_timed || count % sample_interval == 0;
+}
+
 void recorder::starting(command_number /*number*/, std::span<const sickle_copy> /*copies*/, bool on_host) {
   if (on_host) this_thread().run_starts.push_back(now());
 }
@@ -119,7 +129,7 @@ void recorder::ran_on_lane(command_number number, const void* lane, const sickle
                            uint64_t end) {
   static thread_local const void* latest_lane = nullptr;
   if (std::exchange(latest_lane, lane) != lane) {
-    const std::scoped_lock lock{lanes_mutex_};
+    const std::scoped_lock lock{mutex_};
     if (lanes_.insert(lane).second) notes.write(lane_note{lane}, device.name);
   }
   notes.write(run_note{number, start, end, lane, 0});
@@ -132,7 +142,8 @@ extern "C" [[gnu::visibility("default")]] sycl::detail::observer* sickle_observe
   active_recorder = mode == "check"    ? make_checker(folder)
                     : mode == "advise" ? make_adviser(folder)
                                        : new tracer{folder};
-  active_recorder->times_lanes = mode == "trace" || mode == "advise";
+  if (mode == "all" || mode == "advise") active_recorder->device_times = recorder::timing::all;
+  if (mode == "sampled") active_recorder->device_times = recorder::timing::sampled;
   return active_recorder;
 } catch (const std::system_error& error) {
   std::fprintf(stderr, "sycl-inspect: %s\n", error.what());

@@ -3,6 +3,7 @@
 
 #include <pthread.h>
 
+#include <unordered_map>
 #include <unordered_set>
 
 #include "call_sites.hpp"
@@ -28,11 +29,13 @@ class recorder : public sycl::detail::observer {
   }
   void overran(const void* /*address*/, std::size_t /*size*/) override {}
   command_number submitted(const observed_command& command) override { return note_command(command, sharing::none); }
+  bool wants_times(const observed_command& command, const sickle_device_info& device) override;
   void starting(command_number number, std::span<const sickle_copy> copies, bool on_host) override;
   void ran_on_host(command_number number, std::span<const sickle_copy> copies) override;
   void ran_on_lane(command_number number, const void* lane, const sickle_device_info& device, uint64_t start,
                    uint64_t end) override;
 
+  enum class timing { none, sampled, all } device_times = timing::none;
   notebook notes;
   call_sites sites{notes};
 
@@ -69,7 +72,8 @@ class recorder : public sycl::detail::observer {
  private:
   /// Not a thread_local object, which the main thread would destroy before static destructors use libsycl.
   pthread_key_t thread_key_{};
-  std::mutex lanes_mutex_;
+  std::mutex mutex_;  ///< Guards all below.
+  std::unordered_map<const void*, uint64_t> launch_counts_;
   std::unordered_set<const void*> lanes_;
 };
 
