@@ -95,6 +95,7 @@ Native native_as(std::uintptr_t handle) {
 template <typename Natives, typename Handle>
 Natives native_as(const std::vector<Handle>& handles) {
   Natives natives;
+  natives.reserve(handles.size());
   for (const Handle handle : handles) natives.push_back(native_as<typename Natives::value_type>(handle));
   return natives;
 }

@@ -14,8 +14,9 @@ const sickle_sub_device_extension* extension_of(const device_state& device) {
 }
 
 /// The device or affinity domain whose compute units it takes.
-const device_state& home_of(const device_state& device) {
-  return device.parent == nullptr || device.affinity_domain != not_applicable ? device : home_of(*device.parent);
+const device_state* home_of(const device_state* device) {
+  while (device->parent != nullptr && device->affinity_domain == not_applicable) device = device->parent;
+  return device;
 }
 
 /// `place` tells apart the results of one request. A null handle is made here.
@@ -33,7 +34,7 @@ const device_state& sub_device(const device_state& parent, info::partition_prope
   device_state part = parent;
   part.handle = handle;
   if (handle == nullptr)
-    parent.backend().check(extension_of(parent)->create(home_of(parent).handle, units, &part.handle),
+    parent.backend().check(extension_of(parent)->create(home_of(&parent)->handle, units, &part.handle),
                            "make a sub-device");
   part.parent = &parent;
   part.partitioned_by = how;
@@ -50,7 +51,7 @@ constexpr std::pair<info::partition_affinity_domain, std::uint32_t> levels[] = {
 /// None if the device cannot be divided so. A share of compute units is in no particular place, and so cannot.
 std::vector<const device_state*> parts_by(const device_state& parent, info::partition_affinity_domain wanted) {
   const auto* const table = parent.backend().extension<sickle_affinity_extension>(SICKLE_EXTENSION_AFFINITY);
-  if (table == nullptr || max_sub_devices(parent) == 0 || &home_of(parent) != &parent) return {};
+  if (table == nullptr || max_sub_devices(parent) == 0 || home_of(&parent) != &parent) return {};
   for (const auto& [domain, level] : levels) {
     if (wanted != domain && wanted != next_partitionable) continue;
     const sickle_device* handles = nullptr;
