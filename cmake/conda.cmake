@@ -14,6 +14,9 @@ set(Boost_USE_STATIC_LIBS OFF CACHE BOOL "conda-forge has only the shared ones")
 list(PREPEND CMAKE_PREFIX_PATH
   "${SICKLE_CONDA_DIR}/tools" "${SICKLE_CONDA_DIR}/vendors" "${SICKLE_CONDA_DIR}/vendors/targets/x86_64-linux")
 
+# Before glibc 2.34 these are libraries of their own, which a build on Debian never finds missing.
+link_libraries(-pthread dl)
+
 # libsycl and the plugins share a program's C++ library. Linked against GCC 11's, they take that of RHEL 9 and later.
 set(CMAKE_SHARED_LINKER_FLAGS_INIT "\"-L${SICKLE_CONDA_DIR}/vendors/x86_64-conda-linux-gnu/lib\"")
 set(CMAKE_MODULE_LINKER_FLAGS_INIT "${CMAKE_SHARED_LINKER_FLAGS_INIT}")
