@@ -83,14 +83,15 @@ const buffer_storage::device_block* buffer_storage::block_on(const device_state&
 }
 
 char* buffer_storage::host_address() {
-  if (size_ == 0) return nullptr;
   if (char* const known = host_.load(std::memory_order_acquire)) return known;
-  const std::scoped_lock lock{mutex_};
-  return allocate_on_host();
+  return [this]() __attribute__((noinline)) -> char* {
+    const std::scoped_lock lock{mutex_};
+    return size_ == 0 ? nullptr : allocate_on_host();
+  }();
 }
 
 /// Either this sees that evict has cleared first_device_, or evict sees the pin.
-char* buffer_storage::pin_on(executor& device) {
+[[gnu::noinline]] char* buffer_storage::pin_on(executor& device) {
   ++pins_;
   was_used_.store(true, std::memory_order_relaxed);
   if (first_device_ == &device) return first_address_;
@@ -144,10 +145,14 @@ command_ref buffer_storage::make_transfer(std::size_t begin, std::size_t end, me
   return transfer;
 }
 
+[[gnu::noinline]] void buffer_storage::forget_failed_transfers(const buffer_access& access) {
+  tracker_.forget_failed_transfers(access, has_failed);
+}
+
 void buffer_storage::prepare(const buffer_access& access, const queue_ref& queue, command& user,
                              command_list<command_ref>& transfers) {
   if (is_raised(alert::failure)) [[unlikely]]
-    tracker_.forget_failed_transfers(access, has_failed);
+    forget_failed_transfers(access);
   const auto transfer = [&](std::size_t begin, std::size_t end, memory_id from, memory_id to,
                             const command_ref& after) {
     command_ref copy = make_transfer(begin, end, from, to, queue);
@@ -225,7 +230,7 @@ bool buffer_storage::fetch_all_from(memory_id memory) {
   bool has_host_memory = true;
   try {
     const std::scoped_lock lock{mutex_};
-    tracker_.forget_failed_transfers({0, size_, memory, false, false}, has_failed);
+    forget_failed_transfers({0, size_, memory, false, false});
     if (tracker_.users().empty())
       for (const buffer_access& read : tracker_.reads_to_vacate(memory, has_failed))
         prepare(read, {}, *command::make(nullptr), transfers);
@@ -250,7 +255,7 @@ bool buffer_storage::evict(const device_state& device) {
   {
     const std::scoped_lock lock{mutex_};
     if (!tracker_.users().empty()) return false;  // The host has begun to use it.
-    tracker_.forget_failed_transfers({0, size_, memory, false, false}, has_failed);
+    forget_failed_transfers({0, size_, memory, false, false});
     if (!tracker_.reads_to_vacate(memory, has_failed).empty()) return false;
     tracker_.vacate(memory);
     ++pool.deferred_blocks;

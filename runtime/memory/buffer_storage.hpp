@@ -71,6 +71,7 @@ class buffer_storage : public boost::intrusive::list_base_hook<> {
   char* allocate_on_host();
   char* device_address(executor& device);
   const device_block* block_on(const device_state& device) const;
+  void forget_failed_transfers(const buffer_access& access);
   bool fetch_all_from(memory_id memory);
   const device_block* block_in(memory_id memory) const;
   command_ref make_transfer(std::size_t begin, std::size_t end, memory_id from, memory_id to, const queue_ref& queue);

@@ -13,8 +13,8 @@
 namespace sycl::detail {
 namespace {
 
-/// Never touched, so it takes no physical memory.
-constexpr std::size_t reserve_size = 8 << 20;
+/// Never touched, so it takes no physical memory. Smaller than a thread's stack, or starting one could take all of it.
+constexpr std::size_t reserve_size = 4 << 20;
 
 std::mutex reserve_mutex;
 void* reserve = nullptr;

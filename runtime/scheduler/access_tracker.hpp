@@ -50,9 +50,12 @@ class access_tracker {
   template <typename Transfer, typename ReadFrom>
   void prepare(const buffer_access& access, commands& predecessors, Transfer&& transfer, ReadFrom&& read_from) {
     for_each_interval(access, [&](access_front& front, std::size_t begin, std::size_t end) {
-      if (!access.discards && !front.copies.empty() && front.find(access.memory) == nullptr) [[unlikely]]
-        refresh(front, begin, end, access.memory, transfer);
-      const valid_copy* const read = access.discards ? nullptr : front.find(access.memory);
+      const valid_copy* read = nullptr;
+      if (!access.discards && !front.copies.empty()) {
+        read = front.find(access.memory);
+        if (read == nullptr) [[unlikely]]
+          read = &refresh(front, begin, end, access.memory, transfer);
+      }
       if (access.writes) front.add_users(predecessors);
       if (read == nullptr || !read->producer) return;
       if (!access.writes) add(predecessors, read->producer);
@@ -127,7 +130,8 @@ class access_tracker {
   /// Taken between preparing and committing a write that may have to be undone.
   snapshot save(const buffer_access& access) {
     snapshot saved;
-    for_each_interval(access, [&](access_front& front, std::size_t begin, std::size_t) { saved.emplace(begin, front); });
+    for_each_interval(access,
+                      [&](access_front& front, std::size_t begin, std::size_t) { saved.emplace(begin, front); });
     return saved;
   }
 
@@ -161,8 +165,9 @@ class access_tracker {
     std::size_t prune_at = 8;
 
     const valid_copy* find(memory_id memory) const {
-      const auto found = std::ranges::find(copies, memory, &valid_copy::memory);
-      return found == copies.end() ? nullptr : &*found;
+      for (const valid_copy& copy : copies)
+        if (copy.memory == memory) return &copy;
+      return nullptr;
     }
     const valid_copy* on_host() const {
       const valid_copy* const host = find(memory_id::host);
@@ -218,8 +223,8 @@ class access_tracker {
   }
 
   template <typename Transfer>
-  [[gnu::noinline]] static void refresh(access_front& front, std::size_t begin, std::size_t end, memory_id stale,
-                                        Transfer& transfer) {
+  [[gnu::noinline]] static const valid_copy& refresh(access_front& front, std::size_t begin, std::size_t end,
+                                                     memory_id stale, Transfer& transfer) {
     const auto copy_to = [&](memory_id target, const valid_copy& source) {
       Command copied = transfer(begin, end, source.memory, target, source.producer);
       front.copies.push_back({target, std::move(copied)});
@@ -227,6 +232,7 @@ class access_tracker {
     // Devices exchange data through the host.
     if (stale != memory_id::host && front.on_host() == nullptr) copy_to(memory_id::host, front.copies[0]);
     copy_to(stale, front.on_host() != nullptr ? *front.on_host() : front.copies[0]);
+    return front.copies.back();
   }
 
   bool is_whole_and_unsplit(const buffer_access& access) const {

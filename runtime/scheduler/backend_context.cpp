@@ -105,11 +105,9 @@ command_list<command_ref> backend_context::unfinished_work() {
   return work;
 }
 
-command_list<command_ref> backend_context::held_commands() {
-  command_list<command_ref> held;
+void backend_context::for_each_queue(const std::function<void(queue_state&)>& visit) {
   const std::scoped_lock lock{queues_mutex_};
-  for (queue_state* queue : queues_) queue->add_all_held(held);
-  return held;
+  for (queue_state* queue : queues_) visit(*queue);
 }
 
 std::uint64_t backend_context::finish_lanes() {

@@ -27,8 +27,8 @@ class backend_context {
 
   /// The latest unfinished commands of its queues and lanes: any of them may use any USM allocation.
   command_list<command_ref> unfinished_work();
-  /// Those of its queues that are not yet on a lane, running host tasks included.
-  command_list<command_ref> held_commands();
+  /// `visit` must neither make nor destroy a queue.
+  void for_each_queue(const std::function<void(queue_state&)>& visit);
   /// Waits for all that is on its lanes. Returns how many commands they have ever taken.
   std::uint64_t finish_lanes();
 

@@ -241,6 +241,15 @@ void queue_state::deliver_errors() {
                                              errors->size()));
 }
 
+void queue_state::take_handlers(const std::function<bool(const async_handler&)>& is_unloading,
+                                std::vector<async_handler>& taken) {
+  const std::scoped_lock lock{lock_};
+  if (is_unloading(handler_ ? handler_ : context->handler))
+    log_errors(std::exchange(errors_, {}), "asynchronous error whose handler's library was unloaded");
+  for (async_handler* handler : {&handler_, &context->handler})
+    if (is_unloading(*handler)) taken.push_back(std::exchange(*handler, nullptr));
+}
+
 void queue_state::close() noexcept {
   if (is_raised(alert::forked)) return;
   try {

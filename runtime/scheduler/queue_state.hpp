@@ -68,6 +68,8 @@ class queue_state {
   void deliver_errors_with_upstream();
   /// Passes the unconsumed errors to the queue's handler, else the context's, else ends the program.
   void deliver_errors();
+  /// For a library that is being unloaded: moves out the handlers, its own and its context's, that are its code.
+  void take_handlers(const std::function<bool(const async_handler&)>& is_unloading, std::vector<async_handler>& taken);
   /// The program has let go of the queue.
   void close() noexcept;
 
@@ -78,7 +80,7 @@ class queue_state {
   command_ref newest_held(std::uint64_t last_ticket);
   bool had_work_in_flight_at_loss() const;
 
-  const async_handler handler_;
+  async_handler handler_;
   std::atomic<std::size_t> references_{0};
   lane* const in_order_lane_;
   const bool is_adopted_;

@@ -10,7 +10,7 @@
 
 #include "runtime/kernels/background.hpp"
 #include "runtime/memory/resident_buffers.hpp"
-#include "runtime/scheduler/backend_context.hpp"
+#include "runtime/scheduler/queue_state.hpp"
 #include "runtime/scheduler/scheduler.hpp"
 #include "runtime/scheduler/worker_pool.hpp"
 
@@ -69,6 +69,10 @@ const void* library_of(const void* address) {
   return address != nullptr && dladdr(address, &library) != 0 ? library.dli_fbase : nullptr;
 }
 
+void for_each_queue(const std::function<void(queue_state&)>& visit) {
+  for (backend_context* context : backend_context::all()) context->for_each_queue(visit);
+}
+
 }  // namespace
 
 void drain_before_drivers_exit() { std::atexit(at_exit); }
@@ -101,17 +105,21 @@ unload_guard::~unload_guard() {
   if (is_raised(alert::exiting) || is_raised(alert::forked)) return;
   const void* const library = library_of(this);
   for (bool may_have_more = true; std::exchange(may_have_more, false);) {
-    command_list<command_ref> ours;
-    for (backend_context* context : backend_context::all())
-      for (command_ref& held : context->held_commands())
-        if (held->function.was_made() && library_of(held->function.origin()) == library)
-          ours.push_back(std::move(held));
+    command_list<command_ref> all, ours;
+    for_each_queue([&](queue_state& queue) { queue.add_all_held(all); });
+    std::ranges::copy_if(all, std::back_inserter(ours), [&](const command_ref& held) {
+      return held->function.was_made() && library_of(held->function.origin()) == library;
+    });
     can_wait_in_destructor(ours);
     for (const command_ref& held : ours) held->wait_while_held();
     may_have_more = !ours.empty();
   }
   finish_all_lanes();
-  // The last reference to a queue, whose async_handler may be the library's code, can be a worker's.
+
+  // A queue lasts as long as an event or a buffer remembers one of its commands. A worker may be destroying one.
+  std::vector<async_handler> handlers;
+  const auto is_ours = [&](const async_handler& handler) { return library_of(&handler.target_type()) == library; };
+  for_each_queue([&](queue_state& queue) { queue.take_handlers(is_ours, handlers); });
   worker_pool::get().wait_for_ending_tasks();
 }
 

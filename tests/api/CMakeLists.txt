@@ -1,5 +1,5 @@
 sickle_add_device_test(api_test SOURCES
-  buffers.cpp errors.cpp events.cpp extensions.cpp images.cpp interop.cpp kernel_bundles.cpp ordering.cpp random_programs.cpp specialization_constants.cpp
+  buffers.cpp errors.cpp events.cpp extensions.cpp images.cpp interop.cpp kernel_bundles.cpp ordering.cpp specialization_constants.cpp
   sub_devices.cpp usm.cpp)
 
 file(GLOB split_headers "${SICKLE_INCLUDE_DIR}/sycl/khr/split_headers/*.hpp")

@@ -19,6 +19,7 @@ int main(int argc, char** argv) {
         [&](sycl::handler& group) { group.single_task([out = sycl::accessor{answer, group}] { out[0] = 42; }); });
     std::cout << sycl::ext::sickle::device_label(queue.get_device()) << " says " << sycl::host_accessor{answer}[0]
               << '\n';
+    return sycl::host_accessor{answer}[0] == 42 ? 0 : 2;
   } catch (const sycl::exception& error) {
     std::cout << error.code().message() << ": " << error.what() << '\n';
     return 1;

@@ -54,7 +54,7 @@ expect "a plugin that is ruled out is not loaded" 0 '^host:cpu:0 says 42$' SYCL_
 expect "plugins never load from the working directory" 0 '^host:cpu:0 says 42$' -C "$work/broken" SYCL_PLUGIN_PATH=: "$probe"
 
 for name in probe at_exit; do
-  g++ -Wall -Wextra -Werror -I "$build/include" "$sources/$name.cpp" -L "$prefix/lib" -lsycl -o "$work/$name"
+  g++ -Wall -Wextra -Werror -I "$build/include" "$sources/$name.cpp" -L "$prefix/lib" -Wl,-rpath,"$prefix/lib" -lsycl -o "$work/$name"
 done
 expect "under g++ the default is the host" 0 '^host:cpu:0 says 42$' "$gpus" "$work/probe"
 expect "under g++ a GPU selector says what to do" 1 'found no GPU.*build it with sycl\+\+' "$gpus" "$work/probe" gpu-selector
@@ -71,6 +71,49 @@ chmod o+w "$SYCL_CACHE_DIR/sickle"
 expect "a cache that others can write is refused" 0 'other users can write.*says 42' "$probe"
 expect "no cache folder is needed" 0 '^host:cpu:0 says 42$' -u SYCL_CACHE_DIR -u XDG_CACHE_HOME HOME=/dev/null "$probe"
 expect "kernels build while SIGCHLD is ignored" 0 'says 42' --ignore-signal=CHLD SYCL_CACHE_DIR="$work/second" "$gpus" "$probe"
+# shellcheck disable=SC2016
+expect "kernels build while the standard streams are closed" 0 '^$' SYCL_CACHE_DIR="$work/closed" "$gpus" bash -c '"$0" <&- >&- 2>&-' "$probe"
+expect "a read-only home is no cache" 0 '^host:cpu:0 says 42$' -u SYCL_CACHE_DIR -u XDG_CACHE_HOME HOME=/proc "$probe"
+
+export SYCL_CACHE_DIR=$work/troubled
+disk=LD_PRELOAD=$build/tests/lib/libfaulty_disk.so
+# expect_files RULE PATTERN [find's tests...]: for the names in the cache.
+expect_files() { expect "$1" 0 "$2" find "$SYCL_CACHE_DIR/sickle" ! -type d "${@:3}" -printf '%f '; }
+expect "a full disk costs only the cache" 0 '^host:cpu:0 says 42$' "$disk" "$probe"
+expect_files "and leaves nothing behind" '^$'
+expect "a writer can be killed" 137 '' "$disk" KILL_WRITER=1 "$probe"
+expect_files "which leaves no entry" '^[0-9a-f]+\.sickle1\.[^ ]+ $'
+find "$SYCL_CACHE_DIR" -type f -exec touch -d '2 hours ago' {} +
+# shellcheck disable=SC2016
+expect "32 processes can start at once" 0 '^ +32 host:cpu:0 says 42$' bash -c 'for _ in {1..32}; do "$0" & done 2>&1 | sort | uniq -c' "$probe"
+expect_files "and leave one private entry, and nothing of the killed one" '^[0-9a-f]+\.sickle1 $'
+expect "no one else can read the cache" 0 '^$' find "$SYCL_CACHE_DIR/sickle" -perm /go=rwx
+
+entry=$(find "$SYCL_CACHE_DIR" -type f)
+chmod o+w "$entry"
+"$probe" >/dev/null
+expect_files "an entry that others can write is replaced" '^$' -perm /o=w
+rm "$entry" && mkfifo "$entry"
+expect "an entry that is no file is not waited for" 0 '^host:cpu:0 says 42$' "$probe"
+rm "$entry"
+for age in 1 2 3; do
+  old=$(dirname "$entry")/$(printf '%032d' "$age").sickle1
+  truncate -s 30M "$old" && touch -d "$age days ago" "$old"
+done
+"$probe" >/dev/null
+expect "the longest unused entries make room" 0 '' test ! -e "$old" -a -e "${old/3.sickle1/2.sickle1}" -a -e "$entry"
+
+# Giving a file to another group takes root, and a mount that honours the bit.
+cp "$(command -v id)" "$work/id"
+if chgrp 65534 "$work/id" "$work/probe" 2>/dev/null && chmod g+s "$work/id" "$work/probe" && [[ $("$work/id" -g) != "$(id -g)" ]]; then
+  expect "a set-ID program ignores SYCL_PLUGIN_PATH" 0 '^host:cpu:0 says 42$' SYCL_PLUGIN_PATH="$work/broken" "$work/probe"
+  "$build/bin/sycl++" "$sources/probe.cpp" -o "$work/privileged"
+  chgrp 65534 "$work/privileged" && chmod g+s "$work/privileged"
+  expect "and the cache's variables" 0 'says 42' SYCL_DEVICE_FILTER=host SYCL_CACHE_DIR="$work/fourth" HOME="$work/fourth" "$work/privileged"
+  expect "so it writes nothing there" 0 '' test ! -e "$work/fourth"
+else
+  echo "Skipped: set-ID programs"
+fi
 
 rm "$prefix/bin/sycl-lower"
 expect "without sycl-lower the host still runs" 0 '^host:cpu:0 says 42$' SYCL_CACHE_DIR="$work/third" "$probe"

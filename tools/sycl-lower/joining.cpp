@@ -1,4 +1,5 @@
 // Joins a file's kernels with the SYCL_EXTERNAL functions that they call in other files.
+#include "bitcode_files.hpp"
 #include "lowering.hpp"
 
 #include <portable-ir/optimizer.hpp>
@@ -9,26 +10,17 @@
 #include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/Linker/Linker.h>
-#include <llvm/Support/Endian.h>
 
 using namespace llvm;
 
 namespace sickle {
 
 std::vector<StringRef> split_bitcode_files(StringRef input) {
-  // A file is its magic number and then blocks, each of which starts with a word of ids and its length in words.
-  constexpr StringLiteral magic = "BC\xC0\xDE";
-  constexpr size_t word = 4;
   std::vector<StringRef> files;
-  for (size_t at = word; input.starts_with(magic) && at + 2 * word <= input.size();) {
-    if (input.substr(at).starts_with(magic)) {
-      files.push_back(input.take_front(at));
-      input = input.drop_front(std::exchange(at, word));
-    } else {
-      at += 2 * word + word * support::endian::read32le(input.data() + at + word);
-    }
-  }
-  files.push_back(input);
+  do {
+    files.push_back(input.take_front(first_file_size(input)));
+    input = input.drop_front(files.back().size());
+  } while (!input.empty());
   return files;
 }
 
