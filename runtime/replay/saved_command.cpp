@@ -36,7 +36,8 @@ bool saved_command::has_arguments_of(const saved_command& other) const {
     const auto& theirs = std::get<sickle_launch>(other.call_);
     return std::ranges::equal(launch->group_count, theirs.group_count) &&
            std::ranges::equal(launch->local_size, theirs.local_size) &&
-           launch->local_memory_size == theirs.local_memory_size && closure_ == other.closure_;
+           launch->local_memory_size == theirs.local_memory_size && closure_.size() == other.closure_.size() &&
+           std::memcmp(closure_.data(), other.closure_.data(), closure_.size()) == 0;
   }
   if (const auto* const copy = std::get_if<sickle_copy>(&call_)) {
     const auto& theirs = std::get<sickle_copy>(other.call_);

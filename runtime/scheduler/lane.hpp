@@ -4,7 +4,6 @@
 #include <deque>
 #include <map>
 #include <mutex>
-#include <optional>
 #include <set>
 #include <vector>
 
@@ -132,7 +131,7 @@ class lane {
   spin_lock mutex_;  ///< Guards all below, and makes the plugin's queueing calls one at a time.
   command_ref tail_;
   sequence next_poll_;
-  std::optional<replayer> replay_;
+  std::unique_ptr<replayer> replay_;
   bool is_replaying_ = false;
   bool is_holding_next_ = false;
   std::vector<command_ref> held_before_tail_;
