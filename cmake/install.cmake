@@ -40,7 +40,8 @@ sickle_install_targets("${PROJECT_SOURCE_DIR}")
 install(RUNTIME_DEPENDENCY_SET sickle_dependencies POST_EXCLUDE_REGEXES "^(/usr)?/lib(64)?/" LIBRARY DESTINATION lib/sickle
         COMPONENT runtime)
 foreach(folder IN ITEMS include lib/cmake lib/pkgconfig libexec share)
-  install(DIRECTORY "${PROJECT_BINARY_DIR}/${folder}/" DESTINATION ${folder} USE_SOURCE_PERMISSIONS COMPONENT development)
+  install(DIRECTORY "${PROJECT_BINARY_DIR}/${folder}/" DESTINATION ${folder} USE_SOURCE_PERMISSIONS COMPONENT development
+          REGEX "/(CMakeFiles|cmake_install\\.cmake|CTestTestfile\\.cmake|Makefile)$" EXCLUDE)
 endforeach()
 install(DIRECTORY docs DESTINATION share/doc/sickle COMPONENT development)
 install(FILES README.md CONTRIBUTING.md DESTINATION share/doc/sickle COMPONENT development)

@@ -102,7 +102,7 @@ install_deb_and_build() {
 
 a_project_builds_from_a_moved_install() {
   install_and_move
-  if grep -rIlF -e "$work/first" -e "$build" "$prefix" || find "$prefix" -xtype l | grep .; then false; fi
+  if grep -rIlF -e "$work/first" -e "$build/" -e "$source_folder/include" "$prefix" || find "$prefix" -xtype l | grep .; then false; fi
   builds_under_gcc "$prefix" "-DCMAKE_PREFIX_PATH=$prefix"
 
   build_project -DSICKLE_SYCL_FLAGS=-fsycl-targets=native_cpu
