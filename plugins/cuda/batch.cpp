@@ -1,5 +1,6 @@
 // Batches are CUDA graphs in the shape of a chain, which the driver queues with one write to the device.
 #include "common/streams/handles.hpp"
+#include "local_memory.hpp"
 
 using namespace sickle::plugin;
 
@@ -37,7 +38,7 @@ result with_node(sickle_device device, const sickle_batch_command& command, Laun
                                           width,
                                           height,
                                           depth,
-                                          unsigned(launch.local_memory_size),
+                                          vendor::dynamic_local_memory(launch),
                                           parameters,
                                           nullptr};
   return on_launch(&kernel);

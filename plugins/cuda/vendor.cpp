@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "common/streams/handles.hpp"
+#include "local_memory.hpp"
 
 namespace sickle::plugin::vendor {
 namespace {
@@ -172,7 +173,7 @@ result launch(function kernel, const sickle_launch& launch, stream on) {
   const auto [x, y, z] = launch.group_count;
   const auto [width, height, depth] = launch.local_size;
   const CUlaunchConfig config{
-      unsigned(x), unsigned(y), unsigned(z), width, height, depth, unsigned(launch.local_memory_size), on, nullptr, 0};
+      unsigned(x), unsigned(y), unsigned(z), width, height, depth, dynamic_local_memory(launch), on, nullptr, 0};
   return api().cuLaunchKernelEx(&config, kernel, parameters, nullptr);
 }
 
