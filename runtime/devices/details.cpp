@@ -34,7 +34,7 @@ bool has_extension_aspect(const device_state& device, aspect feature) {
     const sickle_device_details details = details_of(device); \
     return type(answer) != type{};                            \
   }
-    SICKLE_INTEL_DEVICE_INFO(SICKLE_IS_KNOWN)
+    SICKLE_INTEL_DEVICE_INFO(SICKLE_IS_KNOWN)  // NOLINT(readability-container-size-empty): most are numbers.
 #undef SICKLE_IS_KNOWN
     case aspect::ext_intel_free_memory: return details_of(device).tells_free_memory != 0;
     case aspect::ext_oneapi_native_assert:

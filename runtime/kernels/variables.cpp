@@ -30,11 +30,11 @@ kernel_variables* kernel_variables::of(const kernel_record& record, executor& de
 }
 
 const closure_type& kernel_variables::widen(const closure_type& type) {
-  if (device_globals_.empty()) return type;
   std::call_once(widened_, [&] {
+    wide_type_ = type;
+    if (device_globals_.empty()) return;
     const auto round_up = [](std::size_t size, std::size_t step) { return (size + step - 1) / step * step; };
     pointers_offset_ = round_up(type.size, alignof(void*));
-    wide_type_ = type;
     wide_type_.alignment = std::max(type.alignment, alignof(void*));
     wide_type_.size = round_up(pointers_offset_ + std::span{device_globals_}.size_bytes(), wide_type_.alignment);
   });

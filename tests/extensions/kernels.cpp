@@ -34,7 +34,9 @@ TEST(bfloat16, it_computes_alone_and_in_containers) {
   expect_in_each_work_item(two_groups, [](sycl::nd_item<1> it, int& failed) {
     bfloat16 x = it.get_local_range(0);
     KERNEL_CHECK(failed, x * 4 + 1 == 256 && x * 4 + 2 == 258 && 1 / x == 0.015625F && -x < x);
-    KERNEL_CHECK(failed, x++ == 64 && --x == 64 && (x /= 4) == 16);
+    const bfloat16 before = x++, after = --x;
+    x /= 4;
+    KERNEL_CHECK(failed, before == 64 && after == 64 && x == 16);
     KERNEL_CHECK(failed, syclex::sqrt(x) == 4 && syclex::log2(x) == 4 && syclex::fma(x, x, -x) == 240);
     KERNEL_CHECK(failed, syclex::exp(x / 16) == 2.71875F);
     KERNEL_CHECK(failed, syclex::fmax(x, std::numeric_limits<bfloat16>::quiet_NaN()) == x);
