@@ -62,7 +62,8 @@ class kernel_loader {
     if (request.kind != launch_kind::nd_range || local[0] * local[1] * local[2] <= kernel.limits.max_group_size)
         [[likely]]
       return kernel;
-    return wide_groups_.fit(kernel, record, request);
+    const loaded_kernel* const fitted = wide_groups_.fit(kernel, record, request);
+    return fitted != nullptr ? *fitted : kernel;
   }
 
   /// Other code for `generic`, from a module that may be null. Null if that does not hold the kernel.

@@ -17,8 +17,8 @@ class wide_groups {
  public:
   explicit wide_groups(executor& device) : device_(device) {}
 
-  /// The kernel, compiled for the nd_range's local size. It is `generic` itself if no such code can be had.
-  const loaded_kernel& fit(const loaded_kernel& generic, const kernel_record& record, const launch_request& request);
+  /// The kernel, compiled for the nd_range's local size. Null if no such code can be had.
+  const loaded_kernel* fit(const loaded_kernel& generic, const kernel_record& record, const launch_request& request);
 
  private:
   using group_size = std::array<std::size_t, 3>;
