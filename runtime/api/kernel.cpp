@@ -39,7 +39,7 @@ const sickle_image_kernel& as_compiled(const kernel_state& kernel) {
 }
 
 /// The most demanding of the kernel's forms.
-loaded_kernel load_on(const kernel_state& kernel, const device& target) {
+loaded_kernel load_on(const kernel_state& kernel, const device& target, std::size_t group_size = 1) {
   const device_state& device = *state_access::of(target);
   const foreign_kernel* const foreign = as_foreign(kernel);
   if (foreign != nullptr ? foreign->built_for(device) == nullptr : !runs_on(kernel.identity, target))
@@ -53,9 +53,10 @@ loaded_kernel load_on(const kernel_state& kernel, const device& target) {
   }
   const context_state& owner = *state_access::of(kernel.bundle->owner);
   executor& runner = (owner.contains(device) ? owner.backend : backend_context::of({&device})).executor_for(device);
+  const launch_request one_group{launch_kind::nd_range, 1, {group_size, 1, 1}, {group_size, 1, 1}, 0, {}};
   const loaded_kernel* tightest = nullptr;
   for (kernel_record* record : records_of(*kernel.identity)) {
-    const loaded_kernel& loaded = runner.kernels().load(*record);
+    const loaded_kernel& loaded = runner.kernels().load(*record, one_group);
     if (tightest == nullptr || loaded.limits.max_group_size < tightest->limits.max_group_size) tightest = &loaded;
   }
   return *tightest;
@@ -81,7 +82,7 @@ std::size_t detail::resident_groups(const kernel& object, const queue& target, s
                                     std::size_t local_memory_size) {
   if (group_size == 0) fail(errc::invalid, "max_num_work_groups: a work-group needs at least one work-item");
   const device_state& device = *state_access::of(target.get_device());
-  const loaded_kernel& kernel = load_on(*state_access::of(object), target.get_device());
+  const loaded_kernel& kernel = load_on(*state_access::of(object), target.get_device(), group_size);
   if (group_size > kernel.limits.max_group_size || local_memory_size > device.info.local_memory_size) return 0;
   if (kernel.variables != nullptr) local_memory_size += kernel.variables->local_memory_size();
   if (local_memory_size + kernel.static_local_memory_size > device.info.local_memory_size) return 0;

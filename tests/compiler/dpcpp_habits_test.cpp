@@ -108,15 +108,21 @@ unsigned stirred(unsigned seed, unsigned rounds) {
   return values[0];
 }
 
+class crowded;
+
 TEST(dpcpp_habits, a_kernel_with_many_live_values_runs_in_groups_as_large_as_the_device_takes) {
   const std::size_t size =
       std::min<std::size_t>(test_queue().get_device().get_info<sycl::info::device::max_work_group_size>(), 1024);
   const auto results = after(std::vector<unsigned>(size, 200), [=](sycl::handler& h, const auto& cells) {
-    h.parallel_for(sycl::nd_range<1>(size, size), [=](sycl::nd_item<1> item) {
+    h.parallel_for<crowded>(sycl::nd_range<1>(size, size), [=](sycl::nd_item<1> item) {
       cells[item.get_global_id()] = stirred(item.get_local_id(0), cells[item.get_global_id()]);
     });
   });
   EXPECT_EQ(results, table(size, [](std::size_t i) { return stirred(i, 200); }));
+
+  using resident_groups = sycl::ext::oneapi::experimental::info::kernel_queue_specific::max_num_work_groups;
+  const auto bundle = sycl::get_kernel_bundle<crowded, sycl::bundle_state::executable>(test_queue().get_context());
+  EXPECT_GT(bundle.get_kernel<crowded>().ext_oneapi_get_info<resident_groups>(test_queue(), size, 0), 0);
 }
 
 TEST(dpcpp_habits, a_backend_prints_its_name_and_usm_has_descriptors) {
