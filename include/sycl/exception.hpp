@@ -93,7 +93,7 @@ namespace detail {
 [[noreturn]] SICKLE_API void raise(errc error, const char* what);
 /// The error code of the backend's own interface that lies behind the exception, or 0.
 SICKLE_API std::int64_t vendor_code_of(const exception& error, backend which);
-}
+}  // namespace detail
 
 }  // namespace sycl
 

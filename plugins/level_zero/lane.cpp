@@ -136,12 +136,14 @@ void launch_foreign(sickle_lane lane, const sickle_foreign_launch* launch, sickl
   command launching(lane, mark);
   const std::lock_guard lock(mutex);
   allow_indirect_access(kernel);
-  check(api().zeKernelSetGroupSize(kernel, groups.size[0], groups.size[1], groups.size[2]), "set a kernel's work-group size");
+  check(api().zeKernelSetGroupSize(kernel, groups.size[0], groups.size[1], groups.size[2]),
+        "set a kernel's work-group size");
   for (uint32_t index = 0; index < launch->argument_count; ++index) {
     const sickle_argument_kind kind = launch->argument_kinds[index];
     if (kind == SICKLE_ARGUMENT_UNSET) continue;
     const void* const value = kind == SICKLE_ARGUMENT_LOCAL ? nullptr : launch->argument_values[index];
-    check(api().zeKernelSetArgumentValue(kernel, index, launch->argument_sizes[index], value), "set the kernel's argument ", index);
+    check(api().zeKernelSetArgumentValue(kernel, index, launch->argument_sizes[index], value),
+          "set the kernel's argument ", index);
   }
   const ze_group_count_t count{groups.count[0], groups.count[1], groups.count[2]};
   launching.add("a kernel", [&](ze_command_list_handle_t list, auto... events) {

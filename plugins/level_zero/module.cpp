@@ -84,7 +84,8 @@ void describe_foreign(sickle_context /*context*/, sickle_device device, uintptr_
            .attributes = "",
            .program = 0,
            .argument_count = properties.numKernelArgs,
-           .required_local_size = {properties.requiredGroupSizeX, properties.requiredGroupSizeY, properties.requiredGroupSizeZ},
+           .required_local_size = {properties.requiredGroupSizeX, properties.requiredGroupSizeY,
+                                   properties.requiredGroupSizeZ},
            .max_group_size = max_group_size(device, properties),
            .private_memory_size = properties.privateMemSize + properties.spillMemSize},
           info);

@@ -100,8 +100,8 @@ struct usm_symbols {
 
   /// Migrating is only a hint.
   bool is_complete() const {
-    return clDeviceMemAllocINTEL && clHostMemAllocINTEL && clSharedMemAllocINTEL && clMemFreeINTEL && clSetKernelArgMemPointerINTEL &&
-           clEnqueueMemcpyINTEL && clEnqueueMemFillINTEL;
+    return clDeviceMemAllocINTEL && clHostMemAllocINTEL && clSharedMemAllocINTEL && clMemFreeINTEL &&
+           clSetKernelArgMemPointerINTEL && clEnqueueMemcpyINTEL && clEnqueueMemFillINTEL;
   }
 };
 

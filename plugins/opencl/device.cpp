@@ -64,7 +64,11 @@ void sickle_device_t::lack(const std::string& what) {
 }
 
 sickle_device_t::sickle_device_t(cl_platform_id platform, cl_device_id id)
-    : platform(platform), id(id), usm{{platform}}, extensions(" " + text(CL_DEVICE_EXTENSIONS) + " "), platform_extensions(" " + query_text(api().clGetPlatformInfo, platform, CL_PLATFORM_EXTENSIONS) + " ") {
+    : platform(platform),
+      id(id),
+      usm{{platform}},
+      extensions(" " + text(CL_DEVICE_EXTENSIONS) + " "),
+      platform_extensions(" " + query_text(api().clGetPlatformInfo, platform, CL_PLATFORM_EXTENSIONS) + " ") {
   describe_identity();
   describe_limits();
   describe_memory();

@@ -39,7 +39,8 @@ void describe(sickle_context context, sickle_device device, uintptr_t native, si
   name = query_text(api().clGetKernelInfo, kernel, CL_KERNEL_FUNCTION_NAME);
   attributes = query_text(api().clGetKernelInfo, kernel, CL_KERNEL_ATTRIBUTES);
   const auto on_device = api().clGetKernelWorkGroupInfo;
-  const auto required = query_value<std::array<size_t, 3>>(on_device, kernel, device->id, CL_KERNEL_COMPILE_WORK_GROUP_SIZE);
+  const auto required =
+      query_value<std::array<size_t, 3>>(on_device, kernel, device->id, CL_KERNEL_COMPILE_WORK_GROUP_SIZE);
   deliver({.size = 0,
            .name = name.c_str(),
            .attributes = attributes.c_str(),
@@ -52,12 +53,14 @@ void describe(sickle_context context, sickle_device device, uintptr_t native, si
 }
 
 void retain(sickle_code_kind kind, uintptr_t native) {
-  check(kind == SICKLE_FOREIGN_KERNEL ? api().clRetainKernel(cl_kernel(native)) : api().clRetainProgram(cl_program(native)),
+  check(kind == SICKLE_FOREIGN_KERNEL ? api().clRetainKernel(cl_kernel(native))
+                                      : api().clRetainProgram(cl_program(native)),
         "share an OpenCL object");
 }
 
 void release(sickle_code_kind kind, uintptr_t native) {
-  check(kind == SICKLE_FOREIGN_KERNEL ? api().clReleaseKernel(cl_kernel(native)) : api().clReleaseProgram(cl_program(native)),
+  check(kind == SICKLE_FOREIGN_KERNEL ? api().clReleaseKernel(cl_kernel(native))
+                                      : api().clReleaseProgram(cl_program(native)),
         "release an OpenCL object");
 }
 

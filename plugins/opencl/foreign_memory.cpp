@@ -6,9 +6,9 @@ namespace {
 
 /// In the order of sycl::image_format.
 constexpr cl_image_format image_formats[] = {
-    {CL_RGBA, CL_UNORM_INT8},     {CL_RGBA, CL_UNORM_INT16},    {CL_RGBA, CL_SIGNED_INT8}, {CL_RGBA, CL_SIGNED_INT16},
-    {CL_RGBA, CL_SIGNED_INT32},   {CL_RGBA, CL_UNSIGNED_INT8},  {CL_RGBA, CL_UNSIGNED_INT16},
-    {CL_RGBA, CL_UNSIGNED_INT32}, {CL_RGBA, CL_HALF_FLOAT},     {CL_RGBA, CL_FLOAT},       {CL_BGRA, CL_UNORM_INT8}};
+    {CL_RGBA, CL_UNORM_INT8},   {CL_RGBA, CL_UNORM_INT16},   {CL_RGBA, CL_SIGNED_INT8},    {CL_RGBA, CL_SIGNED_INT16},
+    {CL_RGBA, CL_SIGNED_INT32}, {CL_RGBA, CL_UNSIGNED_INT8}, {CL_RGBA, CL_UNSIGNED_INT16}, {CL_RGBA, CL_UNSIGNED_INT32},
+    {CL_RGBA, CL_HALF_FLOAT},   {CL_RGBA, CL_FLOAT},         {CL_BGRA, CL_UNORM_INT8}};
 
 sickle_foreign_memory_info examine(cl_mem memory) {
   sickle_foreign_memory_info info{};
@@ -34,7 +34,8 @@ sickle_foreign_memory_info examine(cl_mem memory) {
   const auto size_of = [&](cl_image_info name) { return query_value<size_t>(api().clGetImageInfo, memory, name); };
   constexpr cl_image_info axes[] = {CL_IMAGE_WIDTH, CL_IMAGE_HEIGHT, CL_IMAGE_DEPTH};
   info.byte_size = size_of(CL_IMAGE_ELEMENT_SIZE);
-  for (int axis = 0; axis < 3; ++axis) info.byte_size *= info.image_extent[axis] = std::max<size_t>(size_of(axes[axis]), 1);
+  for (int axis = 0; axis < 3; ++axis)
+    info.byte_size *= info.image_extent[axis] = std::max<size_t>(size_of(axes[axis]), 1);
   return info;
 }
 

@@ -83,7 +83,8 @@ void deallocate(sickle_context context, sickle_device /*device*/, sickle_memory_
   lock.unlock();
   if (!freed) fail(SICKLE_INVALID_ARGUMENT, pointer, " is not an allocation of this context");
   const sickle_context_t::block& block = freed.mapped();
-  if (block.mapped) return unmap(make_queue(context, context->devices.front(), false).get(), block.mapped.get(), block.start);
+  if (block.mapped)
+    return unmap(make_queue(context, context->devices.front(), false).get(), block.mapped.get(), block.start);
   if (any.memory == memory_model::svm) return api().clSVMFree(context->native(), block.start);
   check(any.usm.clMemFreeINTEL(context->native(), block.start), "free memory");
 }

@@ -158,16 +158,17 @@ void launch_foreign(handler& owner, const kernel& object, const launch_request& 
 
   command& next = group.begin_action();
   if (std::ranges::count(request.global, 0) != 0) return;
-  next.action = foreign_action{[state, arguments, launch, &backend = device.backend()](sickle_lane lane, sickle_mark mark) mutable {
-    std::vector<const void*> values(arguments->values.size());
-    std::ranges::transform(arguments->values, values.begin(), [](const auto& bytes) { return bytes.data(); });
-    launch.argument_count = values.size();
-    launch.argument_kinds = arguments->kinds.data();
-    launch.argument_sizes = arguments->sizes.data();
-    launch.argument_values = values.data();
-    const sickle_status status = foreign_code_table(backend).launch(lane, &launch, mark);
-    if (status != SICKLE_OK) throw backend.error(status, text("launch {}", state->identity->name));
-  }};
+  next.action = foreign_action{
+      [state, arguments, launch, &backend = device.backend()](sickle_lane lane, sickle_mark mark) mutable {
+        std::vector<const void*> values(arguments->values.size());
+        std::ranges::transform(arguments->values, values.begin(), [](const auto& bytes) { return bytes.data(); });
+        launch.argument_count = values.size();
+        launch.argument_kinds = arguments->kinds.data();
+        launch.argument_sizes = arguments->sizes.data();
+        launch.argument_values = values.data();
+        const sickle_status status = foreign_code_table(backend).launch(lane, &launch, mark);
+        if (status != SICKLE_OK) throw backend.error(status, text("launch {}", state->identity->name));
+      }};
 }
 
 }  // namespace detail

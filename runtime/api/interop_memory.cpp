@@ -94,7 +94,8 @@ std::uintptr_t native_handle(backend expected, const buffer_base& object) {
   buffer_state& state = state_access::of(object)->root();
   if (!state.foreign) {
     if (expected == backend::opencl) return 0;
-    fail(errc::feature_not_supported, "a buffer has an address only in a host task: use interop_handle::get_native_mem");
+    fail(errc::feature_not_supported,
+         "a buffer has an address only in a host task: use interop_handle::get_native_mem");
   }
   check_backend(expected, state.foreign->owner());
   if (state.foreign->is_writable)
@@ -122,7 +123,8 @@ std::uintptr_t interop_handle::native_memory(backend expected, const void* addre
                          "give a native memory object");
   const auto unwrap = [&device, table, native](void* /*object*/) {
     if (table->unwrap(device.context(), native) != SICKLE_OK)
-      detail::log_error(detail::text("a host task's writes to a buffer may be lost: {}", device.backend().last_error()));
+      detail::log_error(
+          detail::text("a host task's writes to a buffer may be lost: {}", device.backend().last_error()));
   };
   lent.push_back({address, bytes, {reinterpret_cast<void*>(native), unwrap}});
   return native;

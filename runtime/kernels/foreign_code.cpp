@@ -114,7 +114,8 @@ void foreign_code::add_kernel(const context& owner, const std::vector<device>& d
     const device_state& target = state_access::of(each)->root();
     sickle_foreign_kernel_info info{};
     info.size = sizeof info;
-    const sickle_status status = foreign_code_table(backend).describe(any.context(), target.handle, number_of(native), &info);
+    const sickle_status status =
+        foreign_code_table(backend).describe(any.context(), target.handle, number_of(native), &info);
     if (status == SICKLE_UNSUPPORTED) continue;
     backend.check(status, "adopt a native kernel");
     name = std::exchange(info.name, nullptr);

@@ -43,11 +43,14 @@ class graph : public testing::Test {
     node* const command = &nodes_.emplace_back();
     tracker::add(command->predecessors, after);
     for (const buffer_access& access : accesses)
-      buffer.prepare(access, command->predecessors, [&](auto begin, auto end, auto from, auto to, node* source) {
-        copies.emplace_back(begin, end, from, to);
-        tracker::add(nodes_.emplace_back().predecessors, source);
-        return &nodes_.back();
-      }, [&](node* source) { command->sources.push_back(source); });
+      buffer.prepare(
+          access, command->predecessors,
+          [&](auto begin, auto end, auto from, auto to, node* source) {
+            copies.emplace_back(begin, end, from, to);
+            tracker::add(nodes_.emplace_back().predecessors, source);
+            return &nodes_.back();
+          },
+          [&](node* source) { command->sources.push_back(source); });
     for (const buffer_access& access : accesses) buffer.commit(access, command, command->predecessors);
     return command;
   }
