@@ -8,6 +8,8 @@
 #include <type_traits>
 #include <typeindex>  // The lightest header that declares std::hash.
 
+#include <sycl/detail/half_conversion.hpp>
+
 namespace sycl {
 
 class half;
@@ -33,15 +35,15 @@ using widened_t = std::conditional_t<std::is_floating_point_v<T>, T, float>;
 class half {
  public:
   half() = default;
-  constexpr half(float value) noexcept : value_(static_cast<_Float16>(value)) {}
+  constexpr half(float value) noexcept : value_(detail::to_binary16(value)) {}
 
   template <typename T, typename = detail::half_and_t<T>>
-  constexpr half(T value) noexcept : value_(static_cast<_Float16>(static_cast<detail::widened_t<T>>(value))) {}
+  constexpr half(T value) noexcept : value_(detail::to_binary16(static_cast<detail::widened_t<T>>(value))) {}
 
   template <typename T, std::enable_if_t<std::is_same_v<T, ext::oneapi::bfloat16>, int> = 0>
   constexpr half(T value) noexcept : half(float(value)) {}
 
-  constexpr operator float() const noexcept { return static_cast<float>(value_); }
+  constexpr operator float() const noexcept { return detail::from_binary16(value_); }
 
   constexpr half operator+() const noexcept { return *this; }
   constexpr half operator-() const noexcept {

@@ -39,6 +39,16 @@ TEST(half, conversion_rounds_once_to_nearest_even) {
   EXPECT_EQ(half(-(1LL << 60)), -limits::infinity());
 }
 
+TEST(half, the_hosts_instructions_give_the_compilers_bits) {
+  for (std::uint64_t bits = 0; bits <= UINT32_MAX; bits += 16411) {
+    const auto value = sycl::bit_cast<float>(static_cast<std::uint32_t>(bits));
+    const auto expected = static_cast<_Float16>(value);
+    ASSERT_EQ(sycl::bit_cast<std::uint16_t>(half(value)), sycl::bit_cast<std::uint16_t>(expected)) << value;
+    ASSERT_EQ(sycl::bit_cast<std::uint32_t>(float(half(value))), sycl::bit_cast<std::uint32_t>(float(expected)))
+        << value;
+  }
+}
+
 TEST(half, an_integer_operand_is_not_rounded_first) {
   EXPECT_EQ(half(0.5F) * 100000, 49984);
   EXPECT_LT(half(2048), 2049);
