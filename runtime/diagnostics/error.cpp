@@ -41,7 +41,7 @@ const std::error_category& sycl_category() noexcept {
 struct exception::details {
   std::string what;
   std::optional<context> where;
-  backend vendor{};
+  backend vendor = backend::host;
   std::int64_t vendor_code = 0;
 };
 

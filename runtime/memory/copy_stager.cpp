@@ -108,7 +108,8 @@ class copy_stager::transfer {
 
 bool copy_stager::try_copy(sickle_lane native, const sickle_copy& region) {
   const std::size_t size = region.extent[0];
-  if (size < min_copy_size || !can_stage(device_, region) || (bytes_seen_ += size) < bytes_before_pinning) return false;
+  if (size < min_copy_size || !can_stage(device_, region)) return false;
+  if (bytes_seen_.fetch_add(size) + size < bytes_before_pinning) return false;
 
   const auto shared = std::make_shared<transfer>(*this, native, region);
   stage taken;

@@ -35,7 +35,7 @@ class irregular_order {
   unsigned result() const { return result_; }
 
  private:
-  std::mt19937 random_{1};
+  std::mt19937 random_{1};  // NOLINT(bugprone-random-generator-seed): every implementation gets the same order.
   unsigned result_ = 0;
 };
 

@@ -84,10 +84,11 @@ TEST_F(linking, plugins_of_a_program_without_sycl_keep_their_own_kernels_though_
       }
     })");
   output_of({"gcc", "main.c"});
+  const std::string headers = SICKLE_BIN_DIR "/../include";
   for (const std::string& compiler : {tool("sycl++"), std::string("g++")}) {
     for (const std::string value : {"1", "20"})
       output_of({compiler, "-std=c++17", "-shared", "-fPIC", "-DVALUE=" + value, "plugin.cpp", "-o", value + ".so",
-                 "-I", SICKLE_BIN_DIR "/../include", "-L", SICKLE_LIB_DIR, "-lsycl"});
+                 "-I", headers, "-L", SICKLE_LIB_DIR, "-lsycl"});
     EXPECT_EQ(output_of({"env", "LD_LIBRARY_PATH=" SICKLE_LIB_DIR, "./a.out"}), "1 20 1 20 ") << compiler;
   }
 }

@@ -101,9 +101,9 @@ TEST(exit, under_a_live_host_accessor_says_what_it_could_not_write_back) {
 ISOLATED_TEST(host_task, may_destroy_a_buffer_that_it_uses) {
   sycl::queue queue{gpu()};
   int home = 0;
-  auto owner = std::make_shared<std::optional<cell>>(std::in_place, &home, 1);
+  auto owner = std::make_shared<std::unique_ptr<cell>>(std::make_unique<cell>(&home, 1));
   std::atomic<bool> is_submitted = false, is_destroyed = false;
-  run_task(queue, owner->value(), [&, owner](int& value) {
+  run_task(queue, **owner, [&, owner](int& value) {
     value = 9;
     while (!is_submitted) std::this_thread::yield();
     owner->reset();

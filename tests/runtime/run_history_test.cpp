@@ -61,7 +61,7 @@ TEST(run_history, a_single_command_between_waits_is_never_held) { EXPECT_EQ(stre
 
 TEST(run_history, commands_in_no_order_are_never_held) {
   stream lane;
-  std::mt19937 random{1};
+  std::mt19937 random{1};  // NOLINT(bugprone-random-generator-seed): a failure must repeat.
   for (int i = 0; i < 100'000; ++i) lane.submit(1 + random() % 4);
   EXPECT_EQ(lane.held, 0);
 }
