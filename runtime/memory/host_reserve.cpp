@@ -2,6 +2,7 @@
 
 #include <sys/mman.h>
 
+#include <array>
 #include <mutex>
 #include <new>
 #include <utility>
@@ -14,19 +15,21 @@ namespace sycl::detail {
 namespace {
 
 /// Never touched, so it takes no physical memory. Smaller than a thread's stack, or starting one could take all of it.
-constexpr std::size_t reserve_size = 4 << 20;
+constexpr std::size_t piece_size = 4 << 20;
 
 std::mutex reserve_mutex;
-void* reserve = nullptr;
+/// Given up one at a time, as a driver or the program may take the room before libsycl has used it.
+std::array<void*, 8> reserve{};
 /// Made ahead, as making it allocates.
 const exception* out_of_memory = nullptr;
 
 bool try_refill() {
   const std::scoped_lock lock{reserve_mutex};
-  if (reserve == nullptr) {
-    void* const mapped = mmap(nullptr, reserve_size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  for (void*& piece : reserve) {
+    if (piece != nullptr) continue;
+    void* const mapped = mmap(nullptr, piece_size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (mapped == MAP_FAILED) return false;
-    reserve = mapped;
+    piece = mapped;
   }
   lower_alert(alert::short_of_memory);
   return true;
@@ -39,10 +42,14 @@ bool try_refill() {
 
 template <typename... Alignment>
 [[gnu::cold, gnu::noinline]] void* allocate_from_reserve(std::size_t size, Alignment... alignment) {
-  if (size >= reserve_size) fail_for_host_memory();
+  if (size >= piece_size) fail_for_host_memory();
   const std::scoped_lock lock{reserve_mutex};  // Or another thread might take the reserve back before this used it.
-  if (reserve != nullptr) munmap(std::exchange(reserve, nullptr), reserve_size);
   raise_alert(alert::short_of_memory);
+  for (void*& piece : reserve) {
+    if (piece == nullptr) continue;
+    munmap(std::exchange(piece, nullptr), piece_size);
+    if (void* const block = ::operator new(size, alignment..., std::nothrow)) return block;
+  }
   void* const block = ::operator new(size, alignment..., std::nothrow);
   if (block == nullptr) fail_for_host_memory();
   return block;

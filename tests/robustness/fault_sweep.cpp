@@ -45,12 +45,15 @@ void exhaust_memory() {
   const std::scoped_lock lock{exhaustion_mutex};
   getrlimit(RLIMIT_AS, &usual_limit);
   // Until no other thread has mapped more meanwhile: a process that starts over its limit gains nothing by unmapping.
-  for (rlimit reached{0, usual_limit.rlim_max}; mapped_bytes() > reached.rlim_cur; setrlimit(RLIMIT_AS, &reached))
+  // A mapping that the old limit let through may be counted late, but not after malloc has tried one of its own.
+  for (rlimit reached{0, usual_limit.rlim_max}; mapped_bytes() > reached.rlim_cur;) {
     reached.rlim_cur = mapped_bytes();
-  static void* volatile taken;
-  for (std::size_t size = 1 << 26; size >= 16; size /= 2) do
-      taken = std::malloc(size);
-    while (taken != nullptr);
+    setrlimit(RLIMIT_AS, &reached);
+    static void* volatile taken;
+    for (std::size_t size = 1 << 26; size >= 16; size /= 2) do
+        taken = std::malloc(size);
+      while (taken != nullptr);
+  }
 }
 
 bool is_in_libsycl(const void* code) {
