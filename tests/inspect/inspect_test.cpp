@@ -3,6 +3,7 @@
 #include <sys/wait.h>
 
 #include <boost/property_tree/json_parser.hpp>
+#include <filesystem>
 #include <map>
 #include <sstream>
 
@@ -230,7 +231,9 @@ constexpr const char* odd_kernel = R"(odd_name<'"', '\\', '&'>)";
 
 TEST_F(inspect, a_trace_has_calls_commands_lines_and_arrows) {
   use_pretend_gpu();
-  const outcome result = inspect_with({"trace", WASTES, "pipeline", "repaired"});
+  // With a warm cache, libsycl also loads the kernels that other runs have used.
+  const std::string empty_cache = "SYCL_CACHE_DIR=" + std::filesystem::absolute("cache").string();
+  const outcome result = run({"env", empty_cache, tool("sycl-inspect"), "trace", WASTES, "pipeline", "repaired"});
   ASSERT_EQ(result.status, 0) << result.output;
   const std::string line = marked_line("wastes.cpp", "pipeline");
   EXPECT_THAT(lines_with(result.output, odd_kernel),
