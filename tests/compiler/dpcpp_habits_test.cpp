@@ -59,6 +59,23 @@ TEST(dpcpp_habits, a_sub_group_has_its_own_shuffles) {
   });
 }
 
+#ifdef __SYCL_SINGLE_SOURCE__
+#pragma clang diagnostic push
+#pragma clang diagnostic ignored "-Wsometimes-uninitialized"
+TEST(dpcpp_habits, a_variable_that_one_lane_sets_may_be_passed_to_a_shuffle_by_all) {
+  const auto results = after(table(1, [](std::size_t) { return 0; }), [](sycl::handler& h, const auto& cells) {
+    h.parallel_for(sycl::nd_range<1>(8, 8), [=](sycl::nd_item<1> item) {
+      const sycl::atomic_ref<int, sycl::memory_order::relaxed, sycl::memory_scope::device> count{cells[0]};
+      int ticket;
+      if (item.get_local_id(0) == 0) ticket = count += 100;
+      count += sycl::select_from_group(item.get_sub_group(), ticket, 0) == 100 ? 1 : 0;
+    });
+  });
+  EXPECT_EQ(results[0], 108);
+}
+#pragma clang diagnostic pop
+#endif
+
 TEST(dpcpp_habits, a_sub_group_loads_and_stores_an_element_for_each_lane) {
   const auto results = after(table(64, [](std::size_t i) { return int(i); }), [](sycl::handler& h, const auto& cells) {
     h.parallel_for(sycl::nd_range<1>(64, 64), [=](sycl::nd_item<1> item) {

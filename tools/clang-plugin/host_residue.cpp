@@ -118,6 +118,14 @@ void clean_call(CallInst& call) {
   if (Value* respelled = respell(call, builder)) replace_and_erase(call, respelled);
 }
 
+/// Kernels commonly set a variable in one work-item and then pass it to a shuffle in all. If passing it unset were
+/// undefined, the optimiser would conclude that every work-item is that one.
+template <typename FunctionOrCall>
+void allow_unset_arguments(FunctionOrCall& callable) {
+  for (unsigned index = 0; index < callable.arg_size(); ++index) callable.removeParamAttr(index, Attribute::NoUndef);
+  callable.removeRetAttr(Attribute::NoUndef);
+}
+
 constexpr size_t long_double_bytes = 10;
 
 std::optional<long double> long_double_constant(const Value* value) {
@@ -143,7 +151,12 @@ void remove_host_residue(Function& function, bool throws_trap) {
     changeToUnreachable(&*end);
   }
 
-  for (CallInst* call : instructions_of<CallInst>(function)) clean_call(*call);
+  allow_unset_arguments(function);
+  for (CallInst* call : instructions_of<CallInst>(function)) {
+    allow_unset_arguments(*call);
+    if (Function* callee = call->getCalledFunction(); callee && !callee->isIntrinsic()) allow_unset_arguments(*callee);
+    clean_call(*call);
+  }
   for (Instruction* instruction : instructions_of(function)) {
     if (instruction->getOpcode() != Instruction::FRem) continue;
     Type* type = instruction->getType();
